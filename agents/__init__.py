@@ -1,0 +1,1 @@
+"""Agents turn events into events. They report, and the arbitrator chooses."""

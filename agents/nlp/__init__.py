@@ -1,0 +1,1 @@
+"""History, meaning, and how complete a request is."""

@@ -1,0 +1,1 @@
+"""People, engagement and gestures."""

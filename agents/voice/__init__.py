@@ -1,0 +1,1 @@
+"""Speech boundaries, transcripts and echo cancellation."""

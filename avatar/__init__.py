@@ -1,0 +1,4 @@
+"""The application: command line, kiosk folder, gateway, supervisor and drivers.
+
+The public Python API is `avatar.api`, and nothing else.
+"""

@@ -1,0 +1,1 @@
+"""The kiosk folder, read into frozen values."""

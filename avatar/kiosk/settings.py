@@ -1,0 +1,68 @@
+"""What kiosk.toml may say. Each core defines its own table; the application's tables are here."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, field
+
+from agents.nlp.settings import NlpSettings
+from agents.speaker.settings import SpeakerSettings
+from agents.vision.settings import VisionSettings
+from agents.voice.settings import VoiceSettings
+from arbitrator.settings import TurnSettings
+
+Count = Annotated[int, Meta(ge=1)]
+
+
+class _Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class PageSettings(_Table, frozen=True, kw_only=True):
+    pass
+
+
+class RecordingSettings(_Table, frozen=True, kw_only=True):
+    pass
+
+
+class ConsoleSettings(_Table, frozen=True, kw_only=True):
+    pass
+
+
+class IceServer(_Table, frozen=True, kw_only=True):
+    url: Annotated[str, Meta(pattern="^(stuns?|turns?):")]
+    username: str | None = None
+    password_env: str | None = None  # The environment variable that holds the password.
+
+
+class NetworkSettings(_Table, frozen=True, kw_only=True):
+    origins: tuple[str, ...] = ()  # Other web pages that may connect, as https://host[:port].
+    ice_servers: tuple[IceServer, ...] = ()
+
+
+class Limits(_Table, frozen=True, kw_only=True):
+    sessions: Count = 16
+    message_bytes: Count = 4 * 2**20
+    messages_per_s: Count = 1000  # An AudioWorklet that sends every block sends 375.
+    requests_per_s: Count = 10  # Typed questions and touches.
+    picture_side_px: Count = 4096
+    text_chars: Count = 2000
+
+
+class Settings(_Table, frozen=True, kw_only=True):
+    name: str = ""  # Shown on the page. The folder's name by default.
+    id: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{0,64}\Z")] = ""  # In topics. Likewise.
+    language: Literal["en", "fr", "de", "es"] = "en"
+    phrases: dict[str, str] = {}  # Overrides of the language's stock phrases.
+    agents: dict[str, dict[str, Any]] = {}  # Third-party agents to run, each with its options.
+    voice: VoiceSettings = field(default_factory=VoiceSettings)
+    vision: VisionSettings = field(default_factory=VisionSettings)
+    nlp: NlpSettings = field(default_factory=NlpSettings)
+    speaker: SpeakerSettings = field(default_factory=SpeakerSettings)
+    turns: TurnSettings = field(default_factory=TurnSettings)
+    page: PageSettings = field(default_factory=PageSettings)
+    recording: RecordingSettings = field(default_factory=RecordingSettings)
+    console: ConsoleSettings = field(default_factory=ConsoleSettings)
+    network: NetworkSettings = field(default_factory=NetworkSettings)
+    limits: Limits = field(default_factory=Limits)

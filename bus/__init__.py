@@ -1,0 +1,1 @@
+"""Event types, topics, the MQTT connection and the embedded broker."""

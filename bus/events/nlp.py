@@ -1,0 +1,86 @@
+"""What the nlp agent makes of words."""
+
+from typing import Literal
+
+from bus.events.base import Event, Value
+
+Level = Literal["intent", "split", "keyword", "documents", "llm", "handoff"]
+Label = Literal["request", "yes", "no", "stop", "backchannel", "number", "deictic"]
+
+
+class Card(Value, frozen=True, kw_only=True):
+    """Something to show. Cards stand in a row, from the visitor's left to their right."""
+
+    id: str
+    title: str = ""
+    text: str = ""
+    picture: str = ""  # A path inside the kiosk's `pictures/`.
+    qr: str = ""  # Text to show as a QR code.
+
+
+class Option(Value, frozen=True, kw_only=True):
+    """A reply that the arbitrator may choose later, with no trip back to nlp."""
+
+    id: str  # "yes" and "no" for a yes-or-no question, and the card's id for a card.
+    label: str
+    number: int | None = None  # Its place in a numbered choice, from 1.
+    reply: "Reply"
+
+
+class Reply(Value, frozen=True, kw_only=True):
+    text: str = ""
+    answers: tuple[str, ...] = ()  # The rows and skills that answer, in the order asked.
+    level: Level | None = None  # None for a stock phrase.
+    expression: str = ""
+    speed: float = 1.0
+    cards: tuple[Card, ...] = ()
+    options: tuple[Option, ...] = ()
+    question: Literal["yes_no", "choice"] | None = None  # It ends by asking for an option.
+    deferred: str = ""
+    """If set, the reply is not worked out yet: a `think` decision hands this token back to nlp."""
+    needs: tuple[str, ...] = ()
+    """Types of cue that a deferred reply wants first, each asked for by a `sense` decision."""
+
+
+class Proposal(Event, frozen=True, kw_only=True, tag="nlp.proposal"):
+    """One revision of a turn: all that was said so far, and what could be said back.
+
+    Its times are those of the speech, and its `confidence` is how surely the words were heard.
+    It has no effect on the conversation until a decision commits it.
+    """
+
+    text: str
+    label: Label = "request"
+    number: int | None = None
+    completeness: float = 1.0  # 0 to 1: how likely it is that the visitor has finished.
+    reply: Reply  # What to say if no open question or card gives the label a meaning.
+    typed: bool = False
+    continues: bool = False
+    """It extends speech that was committed already. `text` and `reply` are for the whole, and
+    `label` for the added words alone."""
+
+
+class Answer(Event, frozen=True, kw_only=True, tag="nlp.answer"):
+    """A deferred reply, whole or clause by clause. The last part may have no text."""
+
+    utterance: int  # From the `think` decision.
+    reply: Reply
+    last: bool = True
+
+
+class Progress(Event, frozen=True, kw_only=True, tag="nlp.progress"):
+    utterance: int
+    stage: Literal["thinking", "routing", "tool_call", "text", "done"]
+    detail: str = ""
+
+
+class Line(Value, frozen=True, kw_only=True):
+    who: Literal["visitor", "avatar"]
+    text: str
+
+
+class Handoff(Event, frozen=True, kw_only=True, tag="nlp.handoff"):
+    """A committed question that the kiosk could not answer, for staff."""
+
+    question: str
+    conversation: tuple[Line, ...]

@@ -1,0 +1,154 @@
+"""The folder of models: download, verify and convert each once, then work with no network."""
+
+import hashlib
+import http.client
+import os
+import shutil
+import subprocess
+import sys
+import urllib.error
+import urllib.request
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+FOLDER_VARIABLE = "AVATAR_MODELS"
+_BLOCK_BYTES = 1 << 18
+_STALL_S = 120
+
+Report = Callable[[str, int, int | None], None]
+"""Told what is being done, how many bytes are done, and of how many if that is known."""
+
+
+class ModelError(Exception):
+    """A model is missing or cannot run. The message gives the cause and the cure."""
+
+
+@dataclass(frozen=True)
+class HubFile:
+    """A file on Hugging Face, or on the mirror that `HF_ENDPOINT` names."""
+
+    repo: str
+    path: str
+    sha256: str | None  # None for a model that the operator chose
+
+    @property
+    def filename(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    def download(self, target: Path, report: Report) -> None:
+        endpoint = os.environ.get("HF_ENDPOINT", "https://huggingface.co")
+        partial = target.with_name(target.name + ".part")
+        done = partial.stat().st_size if partial.exists() else 0
+        request = urllib.request.Request(
+            f"{endpoint}/{self.repo}/resolve/main/{self.path}",
+            headers={"Range": f"bytes={done}-"} if done else {},
+        )
+        try:
+            response = urllib.request.urlopen(request, timeout=_STALL_S)
+        except urllib.error.HTTPError as error:
+            if error.code != http.HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
+                raise
+            partial.replace(target)  # Interrupted after its last byte.
+            return
+        if response.status != http.HTTPStatus.PARTIAL_CONTENT:
+            done = 0
+        total = None if response.length is None else done + response.length
+        with response, partial.open("ab" if done else "wb") as file:
+            while block := response.read(_BLOCK_BYTES):
+                done += file.write(block)
+                report(f"{self.repo} {self.filename}", done, total)
+        if total is not None and done < total:
+            raise OSError("the connection closed early")
+        partial.replace(target)
+
+
+@dataclass(frozen=True)
+class Wheel:
+    """A wheel that is only unpacked. pip fetches it, so a site's mirror and proxy apply."""
+
+    filename: str
+    sha256: str
+
+    def download(self, target: Path, report: Report) -> None:
+        name, version, python, _, platform = self.filename.removesuffix(".whl").split("-")
+        report(f"{name} {version}", 0, None)
+        command = [sys.executable, "-P", "-m", "pip", "download", "--quiet", "--no-deps"]
+        command += ["--only-binary=:all:", "--platform", platform, "--dest", str(target.parent)]
+        command += ["--python-version", python[2:], f"{name}=={version}"]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        if result.returncode:
+            raise OSError(result.stderr.strip().rpartition("\n")[2])
+
+
+@dataclass(frozen=True)
+class Model:
+    """How to make one folder of the store. A changed recipe takes a new name."""
+
+    name: str
+    sources: tuple[HubFile | Wheel, ...]
+    convert: Callable[[Path, Path], None] | None = None
+    """Given the folder of downloads, fills an empty one. Without it the downloads are the model."""
+
+
+class Store:
+    """A model's folder appears in one rename, so whatever is there is whole."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        default = platformdirs.user_cache_path("avatar-engine") / "models"
+        self.folder = folder or Path(os.environ.get(FOLDER_VARIABLE) or default)
+
+    def has(self, model: Model) -> bool:
+        return (self.folder / model.name).is_dir()
+
+    def path(self, model: Model) -> Path:
+        if not self.has(model):
+            raise ModelError(
+                f"The model {model.name} is not in {self.folder}. Run `avatar fetch` to get it."
+            )
+        return self.folder / model.name
+
+    def fetch(self, model: Model, report: Report = lambda *_: None) -> Path:
+        """Returns the model's folder, making it first if it is not there."""
+        if not self.has(model):
+            try:
+                self.folder.mkdir(parents=True, exist_ok=True)
+                with FileLock(self.folder / f".{model.name}.lock"):
+                    if not self.has(model):
+                        self._make(model, report)
+            except (OSError, http.client.HTTPException) as error:
+                raise ModelError(
+                    f"The model {model.name} is not in {self.folder} and could not be downloaded "
+                    f"({error}). Connect and try again, or set {FOLDER_VARIABLE} to a folder "
+                    "filled by `avatar fetch`."
+                ) from error
+        return self.path(model)
+
+    def _make(self, model: Model, report: Report) -> None:
+        downloads = self.folder / f".{model.name}.downloads"
+        downloads.mkdir(exist_ok=True)
+        for source in model.sources:
+            file = downloads / source.filename
+            if not file.exists():
+                source.download(file, report)
+            if source.sha256 not in (None, file_sha256(file)):
+                file.unlink()
+                raise OSError(f"{source.filename} does not match its pinned hash")
+        if model.convert is None:
+            downloads.rename(self.folder / model.name)
+            return
+        report(f"Converting {model.name}", 0, None)
+        converted = self.folder / f".{model.name}.converted"
+        shutil.rmtree(converted, ignore_errors=True)
+        converted.mkdir()
+        model.convert(downloads, converted)
+        converted.rename(self.folder / model.name)
+        shutil.rmtree(downloads)
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
