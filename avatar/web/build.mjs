@@ -1,0 +1,25 @@
+import { rm } from "node:fs/promises";
+import { build } from "esbuild";
+
+const common = { bundle: true, format: "esm", target: "es2022", outdir: "dist", logLevel: "warning" };
+
+await rm("dist", { recursive: true, force: true });
+await Promise.all([
+  // One readable file, since other people import it.
+  build({ ...common, entryPoints: { client: "src/client/index.ts" } }),
+  build({
+    ...common,
+    entryPoints: {
+      kiosk: "src/kiosk/main.ts",
+      console: "src/console/main.ts",
+      "kiosk-page": "src/kiosk/page.html",
+      "console-page": "src/console/page.html",
+      "kiosk-style": "src/kiosk/style.css",
+      "console-style": "src/console/style.css",
+    },
+    loader: { ".html": "copy" },
+    splitting: true,
+    chunkNames: "chunk-[hash]",
+    minify: true,
+  }),
+]);
