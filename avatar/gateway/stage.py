@@ -1,0 +1,197 @@
+"""Carries out decisions: tells the client what to show and play, and reports what was played."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from avatar import protocol
+from avatar.drivers.seat import ARBITRATOR
+from avatar.gateway.playout import STEP_MS, Playout, SpeechChunk
+from bus.core import Agent, Input, Output, Timer
+from bus.events import (
+    Decision,
+    Marks,
+    Playback,
+    Progress,
+    Proposal,
+    Speech,
+    SpeechDone,
+    Status,
+)
+
+Send = Callable[[protocol.Message | SpeechChunk], None]
+_PlaybackStatus = Literal["started", "paused", "resumed", "finished", "stopped", "failed"]
+
+_SPEAKER_DEADLINE_MS = 8_000  # With no audio for this long, the caption has to do.
+_STREAM_DEADLINE_MS = 30_000  # Likewise while a language model may still be writing.
+
+
+class Stage:
+    """A core like any other, but for `send`, which takes what goes to the client."""
+
+    def __init__(self, send: Send, echo_reference: bool = True) -> None:
+        self._send = send
+        self._echo_reference = echo_reference
+        self._playout: Playout | None = None
+        self._speaker_down = False
+        self._outputs: list[Output] = []
+
+    def handle(self, item: Input | protocol.Played, now_ms: int) -> list[Output]:
+        if self._playout:
+            self._playout.advance(now_ms)
+        match item:
+            case Decision():
+                self._carry_out(item, now_ms)
+            case Status():
+                self._adapt(item)
+            case Proposal(typed=False):
+                self._send(protocol.Transcript(item.text, final=False))
+            case Progress():
+                self._send(protocol.Progress(item.utterance, item.stage, item.detail))
+            case Marks() | Speech() | SpeechDone() | protocol.Played():
+                if self._playout and self._playout.utterance == item.utterance:
+                    _supply(self._playout, item, now_ms)
+        if self._playout:
+            self._play(self._playout, now_ms)
+        outputs, self._outputs = self._outputs, []
+        return outputs
+
+    def _carry_out(self, decision: Decision, now_ms: int) -> None:
+        if decision.turn:
+            self._send(protocol.Transcript(decision.turn.text, final=True))
+        if message := _as_message(decision):
+            self._send(message)
+        elif decision.action == "say" and decision.reply:
+            self._stop()
+            self._playout = Playout(decision.utterance, decision.reply, decision.more, now_ms)
+        elif self._playout and self._playout.utterance == decision.utterance:
+            self._steer(self._playout, decision, now_ms)
+
+    def _steer(self, playout: Playout, decision: Decision, now_ms: int) -> None:
+        match decision.action:
+            case "say_more":
+                playout.more, playout.news_ms = decision.more, now_ms
+                if decision.reply and decision.reply.text:
+                    playout.text = f"{playout.text} {decision.reply.text}".lstrip()
+                    if playout.started:
+                        self._send(protocol.SpeechText(playout.utterance, decision.reply.text))
+            case "pause" if not playout.paused:
+                playout.paused = True
+                if playout.started:
+                    self._send(protocol.SpeechPause(playout.utterance))
+                    self._report(playout, "paused")
+            case "resume" if playout.paused:
+                playout.resume()
+                if playout.started:
+                    self._send(protocol.SpeechResume(playout.utterance))
+                    self._report(playout, "resumed")
+            case "stop":
+                self._stop()
+
+    def _adapt(self, status: Status) -> None:
+        self._speaker_down = "speaker" in status.down
+        if ARBITRATOR in status.down:  # Its successor starts idle, with nothing on the screen.
+            self._stop()
+            self._send(protocol.AvatarState("idle"))
+            self._send(protocol.Show((), ()))
+
+    def _play(self, playout: Playout, now_ms: int) -> None:
+        deadline_ms = _STREAM_DEADLINE_MS if playout.more else _SPEAKER_DEADLINE_MS
+        overdue = playout.is_starved and now_ms - playout.news_ms > deadline_ms
+        if not playout.complete and (self._speaker_down or overdue):
+            _close(playout, failed=True)
+        if playout.paused:
+            return
+        if playout.has_audio or playout.complete:
+            self._feed_client(playout, now_ms)
+        if playout.is_over:
+            self._report(playout, "failed" if playout.failed else "finished")
+            self._playout = None
+        else:
+            self._outputs.append(Timer("pace", now_ms + STEP_MS))
+
+    def _feed_client(self, playout: Playout, now_ms: int) -> None:
+        number = playout.utterance
+        if not playout.started:
+            playout.started = True
+            self._send(protocol.SpeechStart(number, playout.text, playout.answers, playout.rate))
+            self._report(playout, "started")
+        for marks in playout.unsent_marks:
+            self._send(protocol.SpeechMarks(number, marks.visemes, marks.words))
+        playout.unsent_marks.clear()
+        if chunk := playout.due_audio():
+            self._send(chunk)
+        if self._echo_reference and (reference := playout.due_reference(now_ms)):
+            self._outputs.append(reference)
+        if playout.is_sent and not playout.end_sent:
+            playout.end_sent = True
+            self._send(protocol.SpeechEnd(number))
+
+    def _stop(self) -> None:
+        if self._playout:
+            if self._playout.started:
+                self._send(protocol.SpeechStop(self._playout.utterance))
+            self._report(self._playout, "stopped")
+            self._playout = None
+
+    def _report(self, playout: Playout, status: _PlaybackStatus) -> None:
+        self._outputs.append(
+            Playback(
+                utterance=playout.utterance,
+                status=status,
+                played_ms=playout.played_ms,
+                text=playout.played_text if playout.started else "",
+            )
+        )
+
+
+def _supply(
+    playout: Playout, item: Marks | Speech | SpeechDone | protocol.Played, now_ms: int
+) -> None:
+    match item:
+        case protocol.Played():
+            playout.report(item.ms)
+        case Marks() if not playout.complete:
+            playout.add_marks(item)
+        case Speech():
+            playout.news_ms = now_ms
+            playout.add_audio(item)
+        case SpeechDone() if not playout.complete:
+            _close(playout, item.failed)
+
+
+def _close(playout: Playout, failed: bool) -> None:
+    """No more audio will come. If none came at all, the caption does the talking."""
+    playout.complete = True
+    playout.caption_only = not playout.has_audio
+    playout.failed = failed and playout.has_audio
+
+
+def _as_message(decision: Decision) -> protocol.Message | None:
+    match decision.action:
+        case "state":
+            return protocol.AvatarState(decision.value)  # type: ignore[arg-type]
+        case "look":
+            return protocol.Gaze(decision.x, decision.y)
+        case "express":
+            return protocol.Expression(decision.value)
+        case "gesture":
+            return protocol.Gesture(decision.value)
+        case "show":
+            choices = (protocol.Choice(c.id, c.label, c.number) for c in decision.choices)
+            return protocol.Show(decision.cards, tuple(choices))
+        case "end_visit":
+            return protocol.VisitEnd()
+    return None
+
+
+class StageAgent(Agent):
+    """The stage for the virtual driver, where it runs under the gateway's name."""
+
+    listens = ("+", "media/speech")
+
+    def __init__(self, send: Send = lambda _: None, echo_reference: bool = True) -> None:
+        self._send = send
+        self._echo_reference = echo_reference
+
+    def open(self) -> Stage:
+        return Stage(self._send, self._echo_reference)

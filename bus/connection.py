@@ -1,0 +1,191 @@
+"""One kiosk's events over MQTT, on a connection that comes back by itself."""
+
+import asyncio
+import logging
+import socket
+from collections import Counter, deque
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+import aiomqtt
+
+from bus import topics
+from bus.address import BrokerAddress
+from bus.events import BadEvent, Event, Media, Video, decode, encode
+
+_RETRY_S = 0.2
+_KEEPALIVE_S = 5
+_TIMEOUT_S = 5
+_MEDIA_BACKLOG = 500  # Waiting messages past which media is dropped: it would be too late.
+_EVENT_BACKLOG = 10_000  # And past which events are.
+_LARGEST_EVENT_BYTES = 2**20
+
+_log = logging.getLogger(__name__)
+_Step = Callable[[aiomqtt.Client], Awaitable[object]]
+
+
+class BrokerError(Exception):
+    """The broker could not be reached, or refused us."""
+
+
+class Connection:
+    """Calls are carried out in order, so what is published after `subscribe` cannot outrun it.
+
+    `on_event` gets the session level of the topic, and the event.
+    """
+
+    def __init__(
+        self,
+        address: BrokerAddress,
+        kiosk: str,
+        on_event: Callable[[str, Event], None],
+        on_connect: Callable[[], None] = lambda: None,
+        will: Event | None = None,
+    ) -> None:
+        self.connected = False
+        self.dropped: Counter[str] = Counter()
+        self._address = address
+        self._kiosk = kiosk
+        self._on_event = on_event
+        self._on_connect = on_connect
+        self._will = will and aiomqtt.Will(self._topic(will), encode(will))
+        self._filters: set[str] = set()
+        self._outbox: deque[_Step] = deque()
+        self._has_work = asyncio.Event()
+        self._newest_frames: dict[str, Video] = {}
+
+    def publish(self, event: Event, *, retain: bool = False) -> bool:
+        """False if it was dropped. Events wait out a lost connection, and media does not."""
+        if isinstance(event, Media):
+            full = not self.connected or len(self._outbox) >= _MEDIA_BACKLOG
+        else:
+            full = len(self._outbox) >= _EVENT_BACKLOG
+        if full:
+            self.dropped[event.type if isinstance(event, Media) else "events"] += 1
+        elif isinstance(event, Video):
+            self._publish_newest(event)
+        else:
+            topic, payload = self._topic(event), encode(event)
+            self._do(lambda client: client.publish(topic, payload, retain=retain))
+        return not full
+
+    def forget(self, session: str, event_type: str) -> None:
+        """Clears a retained event."""
+        topic = topics.topic(self._kiosk, session, event_type)
+        self._do(lambda client: client.publish(topic, retain=True))
+
+    def subscribe(self, session: str, *event_types: str) -> None:
+        filters = [topics.topic(self._kiosk, session, name) for name in event_types]
+        self._filters.update(filters)
+        if self.connected:
+            self._do(lambda client: client.subscribe([(name, 0) for name in filters]))
+
+    def unsubscribe(self, session: str, *event_types: str) -> None:
+        filters = [topics.topic(self._kiosk, session, name) for name in event_types]
+        self._filters.difference_update(filters)
+        if self.connected:
+            self._do(lambda client: client.unsubscribe(filters))
+
+    async def flush(self) -> None:
+        """Returns once all that was asked for so far has been sent."""
+        sent = asyncio.Event()
+
+        async def mark(_: aiomqtt.Client) -> None:
+            sent.set()
+
+        self._do(mark)
+        await sent.wait()
+
+    async def probe(self) -> None:
+        """Connects once, so that a wrong address or password is an error and not a long wait."""
+        try:
+            async with self._client():
+                pass
+        except (aiomqtt.MqttError, OSError) as error:
+            raise BrokerError(
+                f"Cannot connect to the broker at {self._address} ({error}). "
+                "Check that it is running, and the user name and password."
+            ) from error
+
+    async def run(self) -> None:
+        """Stays connected until it is cancelled."""
+        while True:
+            try:
+                async with self._client() as client:
+                    await self._serve(client)
+            except* aiomqtt.MqttError:
+                if self.connected:
+                    _log.warning('event="lost the broker" broker=%s', self._address)
+            self.connected = False
+            await asyncio.sleep(_RETRY_S)
+
+    def _client(self) -> aiomqtt.Client:
+        receive = self._receive
+
+        class Direct(asyncio.Queue[aiomqtt.Message]):
+            """aiomqtt's own queue has no bound. Without one, a backlog waits in the socket."""
+
+            def put_nowait(self, item: aiomqtt.Message) -> None:
+                receive(item)
+
+        return aiomqtt.Client(
+            self._address.host,
+            self._address.port,
+            username=self._address.username,
+            password=self._address.password,
+            tls_context=self._address.tls_context(),
+            will=self._will,
+            queue_type=Direct,
+            keepalive=_KEEPALIVE_S,
+            timeout=_TIMEOUT_S,
+            # Nagle's algorithm would add up to 40 ms to every small message.
+            socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
+        )
+
+    async def _serve(self, client: aiomqtt.Client) -> None:
+        self.connected = True
+        if self._filters:
+            await client.subscribe([(name, 0) for name in self._filters])
+        self._on_connect()
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._send(client))
+            await anext(client.messages)  # Yields nothing, but raises when the connection is lost.
+
+    async def _send(self, client: aiomqtt.Client) -> None:
+        while True:
+            while self._outbox:
+                await self._outbox.popleft()(client)
+            self._has_work.clear()
+            await self._has_work.wait()
+
+    def _do(self, step: _Step) -> None:
+        self._outbox.append(step)
+        self._has_work.set()
+
+    def _publish_newest(self, frame: Video) -> None:
+        if frame.session in self._newest_frames:
+            self.dropped[frame.type] += 1
+        else:
+            self._do(partial(self._send_frame, frame.session))
+        self._newest_frames[frame.session] = frame
+
+    async def _send_frame(self, session: str, client: aiomqtt.Client) -> None:
+        frame = self._newest_frames.pop(session)
+        await client.publish(self._topic(frame), encode(frame))
+
+    def _topic(self, event: Event) -> str:
+        return topics.topic(self._kiosk, event.session, event.type)
+
+    def _receive(self, message: aiomqtt.Message) -> None:
+        if not message.payload:  # A retained event was cleared.
+            return
+        session, event_type = topics.session_and_type(message.topic.value)
+        try:
+            if len(message.payload) > _LARGEST_EVENT_BYTES and "/" not in event_type:
+                raise BadEvent(f"{event_type}: larger than {_LARGEST_EVENT_BYTES} bytes")
+            self._on_event(session, decode(event_type, message.payload))
+        except BadEvent as error:
+            self.dropped["malformed"] += 1
+            _log.warning('event="dropped a malformed event" cause=%r', str(error)[:200])
+        except Exception:  # One event must not cost every session its connection.
+            _log.exception('event="an event was not handled" type=%r', event_type)
