@@ -1,0 +1,85 @@
+"""The voice, and the kiosk's fixed sentences, which it renders ahead."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+import msgspec
+
+from agents.speaker.cache import DiskCache
+from agents.speaker.core import JOB, SpeakerCore
+from agents.speaker.rendering import Piece, render
+from agents.speaker.sentences import Sentence, sentences
+from agents.speaker.settings import FASTEST, SLOWEST, SpeakerSettings
+from bus.core import Agent, Job
+from models.speech import Synthesiser
+
+_RENDERING_VERSION = 1  # Raise it when a sentence would get other sound or marks than are cached.
+_VIRTUAL_SYNTHESIS_MS = 80  # For each piece.
+
+
+class Speaker(Agent):
+    listens = ("decision",)
+
+    def __init__(
+        self, voice: Synthesiser, language: str, settings: SpeakerSettings, cache_folder: Path
+    ) -> None:
+        self._voice = voice
+        self._language = language
+        self._settings = settings
+        self._cache = DiskCache(cache_folder, settings.cache_mb * 10**6)
+        self._fixed: dict[str, Sentence] = {}  # By key, most needed first.
+
+    def set_fixed_texts(self, texts: Iterable[str]) -> None:
+        """Only these ever reach the disk: any other text may hold a visitor's words."""
+        self._fixed = {
+            self._key(sentence, self._settings.speed): sentence
+            for text in texts
+            for sentence in self._sentences(text)
+        }
+
+    def open(self) -> SpeakerCore:
+        return SpeakerCore(self._voice.rate, self._sentences, self._job)
+
+    def chores(self) -> Iterator[None]:
+        fixed = self._fixed
+        for key, sentence in fixed.items():
+            if key in self._cache:
+                continue
+            pieces = []
+            for piece in render(self._voice, sentence, self._settings.speed):
+                pieces.append(piece)
+                yield
+            if not self._cache.write(key, pieces, keep=fixed):
+                return
+
+    def _sentences(self, text: str) -> list[Sentence]:
+        return sentences(text, self._language, self._settings.pronounce)
+
+    def _job(self, sentence: Sentence, reply_speed: float) -> Job:
+        speed = min(max(reply_speed * self._settings.speed, SLOWEST), FASTEST)
+        key = self._key(sentence, speed)
+        return Job(
+            JOB,
+            partial(self._pieces, key, sentence, speed),
+            # On a lane of its own, a cached sentence waits for nobody's synthesis.
+            lane="cache" if key in self._cache else "model",
+            # A replay must not depend on what happens to be cached.
+            virtual_ms=0 if key in self._fixed else _VIRTUAL_SYNTHESIS_MS,
+        )
+
+    def _pieces(self, key: str, sentence: Sentence, speed: float) -> Iterator[Piece]:
+        if cached := self._cache.read(key):
+            yield from cached
+            return
+        pieces = []
+        for piece in render(self._voice, sentence, speed):
+            pieces.append(piece)
+            yield piece
+        if key in self._fixed:
+            self._cache.write(key, pieces, keep=self._fixed)
+
+    def _key(self, sentence: Sentence, speed: float) -> str:
+        recipe = _RENDERING_VERSION, self._voice.fingerprint, sentence, float(speed)
+        return hashlib.sha256(msgspec.json.encode(recipe)).hexdigest()

@@ -1,0 +1,27 @@
+"""The speaker of a kiosk."""
+
+from typing import TYPE_CHECKING
+
+from agents.speaker.settings import DEFAULT_VOICES
+from avatar.kiosk.folder import Kiosk
+from models.piper.voices import voice_model
+from models.runtime import Runtime
+from models.store import Model
+
+if TYPE_CHECKING:
+    from agents.speaker.agent import Speaker
+
+
+def models(kiosk: Kiosk) -> tuple[Model, ...]:
+    settings = kiosk.settings
+    return (voice_model(settings.speaker.voice or DEFAULT_VOICES[settings.language]),)
+
+
+def load(kiosk: Kiosk, runtime: Runtime) -> "Speaker":
+    from agents.speaker.agent import Speaker
+    from models.piper.synthesiser import Piper
+
+    (model,) = models(kiosk)
+    voice = Piper(runtime.store.path(model), runtime)
+    settings = kiosk.settings
+    return Speaker(voice, settings.language, settings.speaker, runtime.cache / "speech")

@@ -1,0 +1,1 @@
+"""Piper voices, streamed and repeatable."""

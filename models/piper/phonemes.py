@@ -1,0 +1,40 @@
+"""Words to phonemes, through espeak-ng, keeping track of the word that each belongs to."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from functools import cache
+from threading import Lock
+
+from piper.phonemize_espeak import EspeakPhonemizer
+
+_ESPEAK_LOCK = Lock()  # It keeps its voice and its place in the text in globals.
+
+
+def phonemise(words: Sequence[str], language: str) -> list[tuple[str, int]]:
+    """Each phoneme of the sentence, and the index of its word.
+
+    The sentence is read whole, because words change with their neighbours. Its spaces do not
+    show the words: "of the" comes out as one, and "21" as two. So each word is also read alone,
+    and the two readings are aligned.
+    """
+    together = _read(" ".join(words), language)
+    alone = [_read(word, language) + " " for word in words]
+    owner_alone = [index for index, reading in enumerate(alone) for _ in reading]
+    owners: list[int] = []
+    matcher = SequenceMatcher(None, together, "".join(alone), autojunk=False)
+    for _, start, end, other_start, other_end in matcher.get_opcodes():
+        for step in range(end - start):
+            place = other_start + step * (other_end - other_start) // (end - start)
+            owners.append(owner_alone[min(place, len(owner_alone) - 1)])
+    return list(zip(together, owners, strict=True))
+
+
+def _read(text: str, language: str) -> str:
+    with _ESPEAK_LOCK:
+        sentences = _espeak().phonemize(language, text)
+    return " ".join("".join(sentence).strip() for sentence in sentences)
+
+
+@cache
+def _espeak() -> EspeakPhonemizer:
+    return EspeakPhonemizer()

@@ -1,0 +1,98 @@
+"""Runs a converted voice: the sentence's timing at once, then its sound a window at a time."""
+
+import itertools
+import json
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from models.piper.phonemes import phonemise
+from models.piper.voices import CONFIG, TEXT_GRAPH, VOCODER_GRAPH
+from models.runtime import Runtime
+from models.speech import Pcm, Phone, Synthesis
+
+_FRAME_SAMPLES = 256
+_FIRST_FRAMES = 24  # 0.28 s: soon made, and long enough to play while the next window is made.
+_WINDOW_FRAMES = 80  # 0.93 s
+_CONTEXT_FRAMES = 12  # On each side of a window. With fewer, the joins can be measured.
+_AUDIBLE = 160  # Of 32,767. Under the quietest first consonant, and over the voices' hiss.
+
+Floats = NDArray[np.float32]
+
+
+class Piper:
+    """A `Synthesiser`."""
+
+    def __init__(self, folder: Path, runtime: Runtime) -> None:
+        config = json.loads((folder / CONFIG).read_bytes())
+        self.rate: int = config["audio"]["sample_rate"]
+        self.fingerprint = f"{folder.name} {version('piper-tts')}"
+        self._language: str = config["espeak"]["voice"]
+        self._ids: dict[str, list[int]] = config["phoneme_id_map"]
+        self._scales: dict[str, float] = config["inference"]
+        self._text = runtime.onnx(folder / TEXT_GRAPH)
+        self._vocoder = runtime.onnx(folder / VOCODER_GRAPH)
+        # Otherwise the arena keeps for good whatever the longest sentence needed.
+        self._give_back = onnxruntime.RunOptions()
+        self._give_back.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+
+    def synthesise(self, words: Sequence[str], speed: float) -> Synthesis:
+        phonemes = [item for item in phonemise(words, self._language) if item[0] in self._ids]
+        if not any(symbol.isalpha() for symbol, _ in phonemes):
+            return Synthesis((), iter(()))
+        latents, token_frames = self._encode([symbol for symbol, _ in phonemes], speed)
+        trimmed_samples, chunks = _trim_silence(self._vocode(latents))
+        edges = (_edges(token_frames) * _FRAME_SAMPLES - trimmed_samples).clip(min=0)
+        edges[0] = 0  # The first sound may begin before its token does.
+        edges_ms = itertools.pairwise((edges * 1000 // self.rate).astype(int).tolist())
+        closed = [*phonemes, (" ", phonemes[-1][1])]
+        phones = [Phone(*item, *span) for item, span in zip(closed, edges_ms, strict=True)]
+        return Synthesis(phones, chunks)
+
+    def _encode(self, symbols: Sequence[str], speed: float) -> tuple[Floats, Floats]:
+        tokens = "_".join(["^", *symbols, "$"])
+        scales = self._scales
+        inputs = {
+            "input": np.array([[self._ids[token][0] for token in tokens]], np.int64),
+            "input_lengths": np.array([len(tokens)], np.int64),
+            "scales": np.float32(
+                [scales["noise_scale"], scales["length_scale"] / speed, scales["noise_w"]]
+            ),
+        }
+        latents, token_frames = self._text.run(None, inputs, self._give_back)
+        return latents, token_frames.ravel()
+
+    def _vocode(self, latents: Floats) -> Iterator[Pcm]:
+        name = self._vocoder.get_inputs()[0].name
+        frames = latents.shape[2]
+        edges = [0, *range(_FIRST_FRAMES, frames, _WINDOW_FRAMES), frames]
+        for start, end in itertools.pairwise(edges):
+            first = max(0, start - _CONTEXT_FRAMES)
+            window = latents[:, :, first : end + _CONTEXT_FRAMES]
+            sound = self._vocoder.run(None, {name: window})[0].ravel()
+            wanted = sound[(start - first) * _FRAME_SAMPLES : (end - first) * _FRAME_SAMPLES]
+            yield (wanted.clip(-1, 1) * 32767).astype(np.int16)
+
+
+def _edges(token_frames: Floats) -> NDArray[np.float64]:
+    """Where each phoneme starts, then the closing silence, then where that ends.
+
+    A blank token stands between any two phonemes and holds the glide, so each gets half of it.
+    """
+    ends = token_frames.cumsum(dtype=np.float64)
+    return np.append((ends - token_frames / 2)[1::2], ends[-1])
+
+
+def _trim_silence(chunks: Iterator[Pcm]) -> tuple[int, Iterator[Pcm]]:
+    """How many samples come before the first sound, and the audio from there on."""
+    trimmed = 0
+    for chunk in chunks:
+        audible = np.flatnonzero(np.abs(chunk) >= _AUDIBLE)
+        if audible.size:
+            return trimmed + int(audible[0]), itertools.chain([chunk[audible[0] :]], chunks)
+        trimmed += len(chunk)
+    return trimmed, chunks
