@@ -1,0 +1,41 @@
+"""The unit in which sound is judged."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bus.events import SAMPLE_RATE
+from models.silero import FRAME_SAMPLES
+
+Samples = NDArray[np.float32]
+
+SAMPLES_PER_MS = SAMPLE_RATE // 1000
+FRAME_MS = FRAME_SAMPLES // SAMPLES_PER_MS
+SILENCE_DB = -100.0
+
+
+@dataclass(frozen=True)
+class Frame:
+    start_ms: int
+    samples: Samples
+    speech: float  # The detector's probability.
+    level_db: float
+    room_db: float  # The level of the background at the time.
+
+    @property
+    def end_ms(self) -> int:
+        return self.start_ms + FRAME_MS
+
+    @property
+    def over_room_db(self) -> float:
+        return self.level_db - self.room_db
+
+
+def from_pcm(pcm: bytes) -> Samples:
+    return np.frombuffer(pcm, "<i2").astype(np.float32) / np.float32(32768)
+
+
+def level_db(samples: Samples) -> float:
+    """Relative to full scale, leaving out a microphone's constant offset."""
+    return float(10 * np.log10(samples.var() + 10 ** (SILENCE_DB / 10)))

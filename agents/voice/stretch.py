@@ -1,0 +1,84 @@
+"""Speech that is decoded as one piece, and the words found in it so far."""
+
+from dataclasses import dataclass, field
+
+from agents.voice.frame import Frame
+from agents.voice.transcriber import Words
+from bus.events import Noise, Transcript, VoiceActivity
+
+_AFTER_VOICE_MS = 200  # A final "s" or "t" can outlast what counts as voice.
+_CLEAR_SPEECH = 0.9  # The detector's probability, which noise seldom holds
+_CLEAR_FRAMES = 6  # for this many frames.
+
+
+@dataclass
+class Stretch:
+    number: int
+    start_ms: int
+    frames: list[Frame]
+    end_ms: int = 0  # Of the last voiced frame.
+    closed: bool = False
+    undecoded: bool = True  # It holds voice that `words` takes no account of.
+    words: Words = field(default_factory=Words)
+    words_end_ms: int = 0
+    partial: Words = field(default_factory=Words)  # For captions, and decoded piece by piece.
+    partial_end_ms: int = 0
+
+    @property
+    def length_ms(self) -> int:
+        return self.end_ms - self.start_ms
+
+    def sound(self, from_ms: int = 0) -> list[Frame]:
+        until_ms = self.end_ms + _AFTER_VOICE_MS
+        return [f for f in self.frames if f.end_ms > from_ms and f.start_ms < until_ms]
+
+    def activity(self, speaking: bool, since_ms: int) -> VoiceActivity:
+        return VoiceActivity(
+            stretch=self.number, speaking=speaking, start_ms=since_ms, end_ms=self.end_ms
+        )
+
+    def settle(self, words: Words) -> list[Transcript | Noise]:
+        """Takes a reading of the whole, and answers the last pause."""
+        self.undecoded = False
+        if not self._adds_to_what_was_heard(words):
+            noise = Noise(
+                stretch=self.number,
+                start_ms=max(self.start_ms, self.words_end_ms),
+                end_ms=self.end_ms,
+            )
+            return [noise, *self.last_word()] if self.closed else [noise]
+        self.words = self.partial = words
+        self.words_end_ms = self.partial_end_ms = self.end_ms
+        return [self._transcript(words, self.end_ms, final=self.closed)]
+
+    def extend_partial(self, piece: Words, end_ms: int) -> list[Transcript]:
+        self.partial_end_ms = end_ms
+        if not piece.text:
+            return []
+        # Whisper ends every piece as if it were a sentence, but the visitor is still speaking.
+        text = f"{self.partial.text} {piece.text.rstrip('.?!…')}".lstrip()
+        self.partial = Words(text, piece.confidence)
+        return [self._transcript(self.partial, end_ms, final=False)]
+
+    def last_word(self) -> list[Transcript]:
+        """The final transcript, if there were words."""
+        if not self.words.text:
+            return []
+        return [self._transcript(self.words, self.words_end_ms, final=True)]
+
+    def _adds_to_what_was_heard(self, words: Words) -> bool:
+        """A cough after a question changes Whisper's reading of it at random."""
+        if words.count > self.words.count:
+            return True
+        clear = sum(frame.speech >= _CLEAR_SPEECH for frame in self.sound(self.words_end_ms))
+        return bool(words.text) and words.text != self.words.text and clear >= _CLEAR_FRAMES
+
+    def _transcript(self, words: Words, end_ms: int, final: bool) -> Transcript:
+        return Transcript(
+            stretch=self.number,
+            text=words.text,
+            confidence=words.confidence,
+            final=final,
+            start_ms=self.start_ms,
+            end_ms=end_ms,
+        )

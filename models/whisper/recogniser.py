@@ -1,0 +1,92 @@
+"""Runs Whisper on a short window, in two steps, so that stale work can stop between them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import ctranslate2
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from models.runtime import Runtime
+from models.whisper.mel import HOP_SAMPLES, RATE, log_mel
+
+TOKENIZER_FILE = "tokenizer.json"
+SILENCE_FILE = "silence.npy"
+
+_POSITIONS_PER_S = RATE // HOP_SAMPLES // 2
+_FULL_WINDOW_S = 30
+_MIN_WINDOW_S = 5.0
+_MARGIN_S = 1.0
+_TAIL_STRIDE = 1
+_TOKENS_PER_S = 8  # Faster than anyone speaks. Only a loop gets that far.
+_SPARE_TOKENS = 8
+
+
+@dataclass(frozen=True)
+class Encoding:
+    states: NDArray[np.float32]
+    duration_s: float
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str
+    log_probability: float  # The mean over its tokens.
+    no_speech: float  # Whisper's probability that nobody spoke.
+    looped: bool  # It was stopped, having written more than could have been said.
+
+
+class Recogniser:
+    def __init__(self, runtime: Runtime, folder: Path, language: str, threads: int) -> None:
+        self._network = runtime.whisper(folder, threads=threads)
+        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+        self._silence = np.load(folder / SILENCE_FILE)
+        self._task = self.tokens(f"<|startoftranscript|><|{language}|><|transcribe|>")
+        self._task += self.tokens("<|notimestamps|>")
+
+    def tokens(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def encode(self, samples: NDArray[np.float32]) -> Encoding:
+        """Takes up to 30 s at 16 kHz."""
+        duration_s = len(samples) / RATE
+        window_s = min(max(duration_s + _MARGIN_S, _MIN_WINDOW_S), _FULL_WINDOW_S)
+        states = _encode(self._network, samples, window_s)
+        # Whisper loops on a short window, so the decoder is also shown the silence that it expects.
+        tail = self._silence[len(states) :: _TAIL_STRIDE]
+        return Encoding(np.concatenate([states, tail]), duration_s)
+
+    def decode(self, encoding: Encoding, hint: str = "") -> Reading:
+        """`hint` is text whose words and spellings become more likely."""
+        prompt = (self.tokens(f"<|startofprev|> {hint}") if hint else []) + self._task
+        most = _SPARE_TOKENS + round(_TOKENS_PER_S * encoding.duration_s)
+        [result] = self._network.generate(
+            ctranslate2.StorageView.from_array(encoding.states[None]),
+            [prompt],
+            beam_size=1,
+            # CTranslate2 writes at most half of this length, and counts the prompt in it.
+            max_length=most + max(most, len(prompt)),
+            return_scores=True,
+            return_no_speech_prob=True,
+        )
+        [ids] = result.sequences_ids
+        return Reading(
+            text=self._tokenizer.decode(ids).strip(),
+            log_probability=result.scores[0] * len(ids) / (len(ids) + 1),
+            no_speech=result.no_speech_prob,
+            looped=len(ids) >= most,
+        )
+
+
+def encode_silence(network: ctranslate2.models.Whisper) -> NDArray[np.float32]:
+    return _encode(network, np.zeros(0, np.float32), _FULL_WINDOW_S)
+
+
+def _encode(
+    network: ctranslate2.models.Whisper, samples: NDArray[np.float32], window_s: float
+) -> NDArray[np.float32]:
+    features = log_mel(samples, columns=2 * round(window_s * _POSITIONS_PER_S))
+    # On a GPU the states would otherwise stay there, in half precision.
+    states = network.encode(ctranslate2.StorageView.from_array(features[None]), to_cpu=True)
+    return np.array(states.to(ctranslate2.DataType.float32)).squeeze(0)
