@@ -1,12 +1,15 @@
 """Opens a kiosk folder. Its content is read by whichever process needs it."""
 
+import difflib
 import re
 import tomllib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec import inspect
 
 from avatar.errors import InputError
 from avatar.kiosk.settings import Settings
@@ -35,10 +38,13 @@ def open_kiosk(folder: Path | None = None) -> Kiosk:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name a kiosk, or make one with `avatar init`.")
     file = folder / "kiosk.toml"
+    tables = read_toml(file) if file.exists() else {}
     try:
-        return Kiosk(folder, msgspec.convert(read_toml(file) if file.exists() else {}, Settings))
+        return Kiosk(folder, msgspec.convert(tables, Settings))
     except msgspec.ValidationError as error:
-        raise InputError(f"{file}: {error}") from error
+        wrong_value = f"{str(error).replace('$.', '')}. Correct that setting or delete it."
+        cause = next(_unknown_keys(tables, inspect.type_info(Settings)), wrong_value)
+        raise InputError(f"{file}: {cause}") from error
 
 
 def read_toml(file: Path) -> dict[str, Any]:
@@ -48,3 +54,29 @@ def read_toml(file: Path) -> dict[str, Any]:
         raise InputError(f"{file} is not UTF-8. Save it again with that encoding.") from error
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{file}: {error}") from error
+
+
+def nearest_hint(wrong: str, right: Iterable[str]) -> str:
+    """The cure for a misspelt name."""
+    names = list(right)
+    if nearest := difflib.get_close_matches(wrong.lower(), names, n=1):
+        return f'Did you mean "{nearest[0]}"?'
+    return f"Use one of: {', '.join(names[:20])}."
+
+
+def _unknown_keys(value: object, expected: inspect.Type, table: str = "") -> Iterator[str]:
+    match value, expected:
+        case dict() as keys, inspect.StructType(fields=fields):
+            types = {field.encode_name: field.type for field in fields}
+            for key, item in keys.items():
+                if key in types:
+                    yield from _unknown_keys(item, types[key], f"{table}.{key}".lstrip("."))
+                else:
+                    place = f" of [{table}]" if table else ""
+                    yield f'"{key}" is not a setting{place}. {nearest_hint(key, types)}'
+        case list() as items, inspect.CollectionType(item_type=item_type):
+            for item in items:
+                yield from _unknown_keys(item, item_type, table)
+        case _, inspect.UnionType(types=members):
+            for member in members:
+                yield from _unknown_keys(value, member, table)

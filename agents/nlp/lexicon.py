@@ -1,0 +1,85 @@
+"""The few words of each language that the agent must know by heart. They are in lexicons/."""
+
+import re
+import tomllib
+import unicodedata
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+
+class Lexicon(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Each text is a regular expression over `plain` words."""
+
+    yes: str
+    no: str
+    stop: str
+    assent: str  # A yes to a question, and otherwise only a sign of listening.
+    murmur: str  # Never an answer.
+    courtesy: str  # Adds nothing to the words around it.
+    greeting: str
+    again: str
+    slower: str
+    deictic: str
+    choosing: str  # What may surround a number or a name that picks an option.
+    numbers: tuple[str, ...]  # From one.
+    tens: tuple[str, ...]  # From thirty.
+    ordinals: tuple[str, ...]  # From first.
+    last: str
+    left: str
+    middle: str
+    right: str
+    joiner: str  # May stand between two requests.
+    opener: str  # Begins a request.
+    follow_up: str  # Begins a request that leans on the one before.
+    dangling: str  # An ending that no finished request has.
+    doubtful: str  # An ending that few have.
+    function_words: str
+    article: str  # Counts as one before a noun.
+    today: str
+    tomorrow: str
+    weekdays: tuple[str, ...]  # From Monday.
+    months: tuple[str, ...]
+    common_names: str  # Capitalised, but known to any recogniser.
+    at: str  # Before an hour.
+    oclock: str  # After one.
+    am: str
+    pm: str
+    noon: str
+
+
+@cache
+def lexicon(language: str) -> Lexicon:
+    file = Path(__file__).with_name("lexicons") / f"{language}.toml"
+    entries = tomllib.loads(file.read_text("utf-8"))
+    return msgspec.convert({name: _grouped(entry) for name, entry in entries.items()}, Lexicon)
+
+
+def _grouped(entry: str | list[str]) -> str | list[str]:
+    if isinstance(entry, list):
+        return [f"(?:{item})" for item in entry]
+    return f"(?:{'|'.join(entry.strip().splitlines())})"
+
+
+def plain(text: str) -> str:
+    """Lower-case words with no accents or punctuation, but for what is inside a number."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return " ".join(re.findall(r"\d+(?:[:.,]\d+)*|[^\W\d_]+", bare))
+
+
+def says(pattern: str, words: str) -> bool:
+    return re.fullmatch(pattern, words) is not None
+
+
+def starts(pattern: str, words: str) -> bool:
+    return re.match(rf"{pattern}\b", words) is not None
+
+
+def holds(pattern: str, words: str) -> bool:
+    return re.search(rf"\b{pattern}\b", words) is not None
+
+
+def ends(pattern: str, words: str) -> bool:
+    return re.search(rf"\b{pattern}$", words) is not None

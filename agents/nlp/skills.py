@@ -1,0 +1,114 @@
+"""Skills: typed Python functions that work an answer out."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+
+from bus.events import Card, Evidence, Line
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a skill is asked. A parameter of this type receives it."""
+
+    text: str
+    """The visitor's words for this skill: one part, if they asked several things."""
+    now: datetime
+    """The kiosk's local time."""
+    history: tuple[Line, ...] = ()
+    """The visit so far, oldest first, without this request."""
+    evidence: Mapping[str, Evidence] = field(default_factory=dict)
+    """By type, the cues that the skill `needs`. One that did not come is absent."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a skill may return in place of plain text."""
+
+    text: str
+    cards: tuple[Card, ...] = ()
+    expression: str = ""
+
+
+class Words:
+    """In `Annotated[int, Words("child", "kids")]`: what visitors call the thing counted."""
+
+    def __init__(self, *words: str) -> None:
+        self.words = words
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: Any  # One of `_KINDS`, or a `Literal` of strings.
+    words: tuple[str, ...]
+    required: bool
+
+
+_KINDS = (Request, str, int, float, date, time)
+
+
+@dataclass(frozen=True)
+class Skill:
+    """Made by `@skill`. Calling it calls the function, so it can be tested like any other."""
+
+    function: Callable[..., Any]
+    id: str
+    description: str
+    examples: tuple[str, ...]
+    keywords: tuple[str, ...]
+    needs: tuple[str, ...]
+    parameters: tuple[Parameter, ...]
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.function(*args, **kwargs)
+
+
+def skill(
+    *, examples: Iterable[str], keywords: Iterable[str] = (), needs: Iterable[str] = ()
+) -> Callable[[Callable[..., Any]], Skill]:
+    """Makes a function, plain or async, into a skill.
+
+    Its name is its id, and its docstring's first line is its description. It returns text, a
+    `Result`, or None if it has no answer. `needs` names types of cue to be sensed first.
+    """
+    if any(isinstance(value, str) for value in (examples, keywords, needs)):
+        raise TypeError("examples, keywords and needs are lists of text")
+
+    def declare(function: Callable[..., Any]) -> Skill:
+        name, asked = function.__name__, tuple(examples)
+        description = (inspect.getdoc(function) or "").partition("\n")[0]
+        if not (description and asked):
+            raise TypeError(f"the skill {name} needs a docstring and at least one example")
+        parameters = _parameters(function)
+        return Skill(function, name, description, asked, tuple(keywords), tuple(needs), parameters)
+
+    return declare
+
+
+def _parameters(function: Callable[..., Any]) -> tuple[Parameter, ...]:
+    hints = get_type_hints(function, include_extras=True)
+    parameters = []
+    for name, parameter in inspect.signature(function).parameters.items():
+        kind, words = _unwrap(hints.get(name))
+        if kind not in _KINDS and get_origin(kind) is not Literal:
+            raise TypeError(
+                f"the parameter {name} of {function.__name__} must be typed as "
+                "Request, str, int, float, date, time or a Literal"
+            )
+        parameters.append(Parameter(name, kind, words, parameter.default is parameter.empty))
+    return tuple(parameters)
+
+
+def _unwrap(hint: Any) -> tuple[Any, tuple[str, ...]]:
+    """The type inside `Annotated` and `| None`, and the `Words` that it came with."""
+    inner = [argument for argument in get_args(hint) if argument is not NoneType]
+    if get_origin(hint) is Annotated:
+        words = [word for note in inner if isinstance(note, Words) for word in note.words]
+        return _unwrap(inner[0])[0], tuple(words)
+    if get_origin(hint) in (Union, UnionType) and len(inner) == 1:
+        return _unwrap(inner[0])
+    return hint, ()
