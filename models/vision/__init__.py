@@ -1,0 +1,1 @@
+"""MediaPipe's face and hand models, on onnxruntime."""

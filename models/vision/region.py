@@ -1,0 +1,56 @@
+"""A tilted square of a picture: what each model is shown."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Self
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Picture = NDArray[Any]  # Height, width and RGB, in bytes.
+Points = NDArray[np.float64]  # In pixels, with y downward, unless said otherwise.
+
+cv2.setNumThreads(1)  # The crops are tiny, and the other cores belong to speech.
+
+
+@dataclass(frozen=True)
+class Region:
+    x: float
+    y: float
+    side: float
+    angle_rad: float = 0.0  # Clockwise.
+
+    @classmethod
+    def whole(cls, picture: Picture) -> Self:
+        height, width = picture.shape[:2]
+        return cls(width / 2, height / 2, max(width, height))
+
+    def crop(self, picture: Picture, side_px: int, border: int) -> NDArray[np.float32]:
+        """A batch of one picture, with values from 0 to 1."""
+        origin = self.to_picture(np.zeros(2), side_px)
+        matrix = np.column_stack([rotation(self.angle_rad) * self.side / side_px, origin])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        crop = cv2.warpAffine(picture, matrix, (side_px, side_px), flags=flags, borderMode=border)
+        return np.multiply(crop[None], 1 / 255, dtype=np.float32)
+
+    def to_picture(self, points: Points, side_px: int) -> Points:
+        """Where points of the crop lie in the picture. A depth, if they have one, is scaled."""
+        placed = points.astype(float) * (self.side / side_px)
+        from_centre = placed[..., :2] - self.side / 2
+        placed[..., :2] = from_centre @ rotation(self.angle_rad).T + (self.x, self.y)
+        return placed
+
+    def is_on(self, other: "Region") -> bool:
+        """Whether both are about the same thing."""
+        return math.hypot(self.x - other.x, self.y - other.y) < max(self.side, other.side) / 4
+
+
+def rotation(angle_rad: float) -> Points:
+    cos, sin = math.cos(angle_rad), math.sin(angle_rad)
+    return np.array([[cos, -sin], [sin, cos]])
+
+
+def heading_rad(start: Points, end: Points) -> float:
+    """Clockwise from the picture's right."""
+    return math.atan2(end[1] - start[1], end[0] - start[0])
