@@ -3,8 +3,9 @@
 import logging
 from functools import partial
 
+from agents.vision.frames import BrokenFrame
 from agents.vision.settings import VisionSettings
-from agents.vision.sight import BrokenFrame, Scene, Sight
+from agents.vision.sight import Scene, Sight
 from agents.vision.watcher import Watcher
 from bus.core import Agent, Core, Done, Failed, Input, Job, Output
 from bus.events import Status, Video, VoiceActivity
@@ -65,8 +66,9 @@ class VisionCore:
         if self._looking or self._waiting is None:
             return []
         frame, self._waiting = self._waiting, None
-        period_ms = _BUSY_PERIOD_MS if self._scene.faces or self._scene.hands else _EMPTY_PERIOD_MS
+        period_ms = _EMPTY_PERIOD_MS if self._scene.is_empty else _BUSY_PERIOD_MS
         if frame.start_ms // period_ms == self._looked_ms // period_ms:
             return []
         self._looking, self._looked_ms = True, frame.start_ms
-        return [Job("look", partial(self._sight.look, frame, self._scene), virtual_ms=_VIRTUAL_MS)]
+        look = partial(self._sight.look, frame, self._scene, self._watcher.crowd)
+        return [Job("look", look, virtual_ms=_VIRTUAL_MS)]

@@ -26,9 +26,9 @@ class _Movement:
 
 
 _ONE_NOD = _Movement(Sign("nod"), swings=2, max_swing_ms=450, least_deg=7, clear_deg=13)
-_NODDING = _Movement(Sign("nod"), swings=3, max_swing_ms=600, least_deg=4, clear_deg=9)
+_NODDING = _Movement(Sign("nod"), swings=3, max_swing_ms=700, least_deg=4, clear_deg=9)
 # Two swings would be a glance to the side and back.
-_SHAKE = _Movement(Sign("shake"), swings=3, max_swing_ms=700, least_deg=6, clear_deg=15)
+_SHAKE = _Movement(Sign("shake"), swings=3, max_swing_ms=850, least_deg=6, clear_deg=15)
 
 
 class HeadGestures:

@@ -6,11 +6,12 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from agents.vision.crowd import Crowd
 from agents.vision.evidence import ENOUGH, support
 from agents.vision.head import Head
 from agents.vision.settings import VisionSettings
 
-_FLICKER_MS = 700  # A face that the models miss for less than this is still there.
+_FLICKER_MS = 1100  # A face that one search misses is still there.
 _MAX_STEP_MS = 1000  # Of a longer gap between frames only this counts: nobody saw the rest.
 _MAX_COVERED_MS = 30_000  # Others' talk or hands cannot keep a departed visitor for ever.
 _TURNED_AWAY_MS = 15_000  # A visitor who stays, but looks elsewhere for so long, has finished.
@@ -65,6 +66,7 @@ class People:
         self.visitor: Person | None = None
         self._settings = settings
         self._people: list[Person] = []
+        self._counts: list[tuple[int, int]] = []  # Times, and how many faces they showed.
         self._ids = itertools.count(1)
         self._now_ms = 0
         self._absent_ms = 0  # Since the last sign of the visitor.
@@ -77,13 +79,20 @@ class People:
 
     @property
     def count(self) -> int:
-        """A visitor whose face is hidden is still a person."""
-        return max(len(self.present), self.visitor is not None)
+        """The most faces lately seen at once. A visitor whose face is hidden still counts."""
+        return max(int(self.visitor is not None), *(faces for _, faces in self._counts))
+
+    @property
+    def crowd(self) -> Crowd:
+        others = tuple(person.head for person in self.present if person is not self.visitor)
+        return Crowd(self.visitor.head if self.visitor else None, others)
 
     def observe(self, at_ms: int, heads: Sequence[Head], *, sign_of_life: bool) -> None:
         """`sign_of_life` is speech, or a hand where the visitor stood."""
         step_ms = min(at_ms - self._now_ms, _MAX_STEP_MS)
         self._now_ms = at_ms
+        self._counts = [seen for seen in self._counts if at_ms - seen[0] < _FLICKER_MS]
+        self._counts.append((at_ms, len(heads)))
         self._match(heads)
         if self.visitor is None:
             self._engage(self._nearest_looking(self._people))

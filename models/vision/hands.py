@@ -27,6 +27,11 @@ class Skeleton:
     rightness: float  # How surely it is a right hand.
     region: Region  # Where to look for it in the next frame.
 
+    @property
+    def palm_px(self) -> float:
+        """From the wrist to the middle knuckle."""
+        return math.dist(self.points[0], self.points[9])
+
 
 class HandModels:
     def __init__(self, runtime: Runtime) -> None:

@@ -26,4 +26,4 @@ def _convert(downloads: Path, target: Path) -> None:
             (target / f"{PurePosixPath(member).name}.onnx").write_bytes(model.SerializeToString())
 
 
-LANDMARKS = Model("mediapipe-0.10.21-onnx", (_WHEEL,), _convert)
+LANDMARKS = Model("mediapipe-0.10.21", (_WHEEL,), _convert)

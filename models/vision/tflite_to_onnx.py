@@ -144,13 +144,13 @@ class _Translation:
 
     def _prelu(self, x: str, slopes: NDArray[Any]) -> str:
         # onnxruntime leaves its blocked CPU layout for every PRelu, which doubles the cost.
-        # Written as slope * x + (1 - slope) * relu(x) in depthwise convolutions, it stays there.
+        # Written as x + (1 - slope) * relu(-x), it fuses into two depthwise convolutions there.
         def scaled(value: str, factors: NDArray[Any]) -> str:
             weights = self._constant(factors.reshape(-1, 1, 1, 1))
             return self._node("Conv", value, weights, group=len(factors), kernel_shape=[1, 1])
 
-        slopes = slopes.astype("f4")
-        return self._node("Add", scaled(x, slopes), scaled(self._node("Relu", x), 1 - slopes))
+        negative_part = self._node("Relu", scaled(x, -np.ones(len(slopes))))
+        return self._node("Add", scaled(negative_part, 1 - slopes.astype("f4")), x)
 
     def _resize(self, operator: Any) -> str:
         options = _options(operator, tflite.ResizeBilinearOptions)

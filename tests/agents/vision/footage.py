@@ -2,7 +2,11 @@
 
 import av
 import cv2
+import numpy as np
+from msgspec.structs import replace
 
+from agents.vision.head import measure_turn
+from agents.vision.head_gestures import HeadGestures
 from avatar.drivers.virtual import VirtualDriver
 from bus.events import Gesture, Media, Video
 
@@ -14,8 +18,9 @@ def frame(picture, at_ms):
 
 
 def still(picture, duration_ms, start_ms=0, step_ms=100):
+    first = frame(picture, start_ms)
     for at_ms in range(start_ms, start_ms + duration_ms, step_ms):
-        yield frame(picture, at_ms)
+        yield replace(first, start_ms=at_ms, end_ms=at_ms)
 
 
 def clip(path):
@@ -37,3 +42,13 @@ def play(agent, inputs):
 
 def gestures(events):
     return [event for event in events if isinstance(event, Gesture)]
+
+
+def head_trace_gestures(rows):
+    """Rows of a box, six xs and six ys from a 4:3 webcam, taken to be 30 a second."""
+    head = HeadGestures()
+    events = []
+    for index, row in enumerate(rows[::3]):
+        _, _, nose, _, right_ear, left_ear = np.column_stack([row[4:10] * 4, row[10:16] * 3])
+        events += head.observe(100 * index, measure_turn(nose, right_ear, left_ear))
+    return gestures(events)

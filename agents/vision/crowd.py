@@ -1,0 +1,42 @@
+"""Whose hand is it?"""
+
+import math
+from dataclasses import dataclass
+
+from agents.vision.head import WIDTH_M, Head
+from models.vision.hands import Skeleton
+
+_PALM_M = 0.09
+_REACH_M = 1.1  # From the head to the wrist, with some to spare.
+_FACE_RADIUS_M = 0.07
+_WRIST, _INDEX_TIP = 0, 8
+
+
+@dataclass(frozen=True)
+class Crowd:
+    visitor: Head | None = None  # Where the engaged visitor was last seen.
+    others: tuple[Head, ...] = ()
+
+    def is_bystanders(self, hand: Skeleton) -> bool:
+        """Until someone is engaged, any hand may turn out to be the visitor's."""
+        visitor = self.visitor
+        return visitor is not None and any(
+            _apart_m(other, hand) < _apart_m(visitor, hand) for other in self.others
+        )
+
+    def is_visitors(self, hand: Skeleton) -> bool:
+        return self._is_within(_REACH_M, hand, _WRIST) and not self.is_bystanders(hand)
+
+    def touches_visitors_face(self, hand: Skeleton) -> bool:
+        return self._is_within(_FACE_RADIUS_M, hand, _INDEX_TIP)
+
+    def _is_within(self, metres: float, hand: Skeleton, point: int) -> bool:
+        return self.visitor is not None and self.visitor.metres_to(hand.points[point, :2]) <= metres
+
+
+def _apart_m(head: Head, hand: Skeleton) -> float:
+    # A hand that looks too large or too small for a head is that much nearer or farther.
+    # Hands differ in size, so this counts for half.
+    hand_distance_m = head.distance_m * (head.width_px / WIDTH_M) / (hand.palm_px / _PALM_M)
+    across_m = head.metres_to(hand.points[_WRIST, :2])
+    return math.hypot(across_m, (hand_distance_m - head.distance_m) / 2)

@@ -1,0 +1,43 @@
+"""Decodes a camera frame, and tells whether it shows anything new."""
+
+import cv2
+import numpy as np
+
+from bus.events import Video
+from models.vision.region import Picture
+
+_SIDE_PX = 640  # Every frame gets this longer side, so tracks survive a change of resolution.
+_REDUCTIONS = {
+    8: cv2.IMREAD_REDUCED_COLOR_8,
+    4: cv2.IMREAD_REDUCED_COLOR_4,
+    2: cv2.IMREAD_REDUCED_COLOR_2,
+}
+_THUMBNAIL_CELLS = (40, 30)  # A cell is smaller than a distant hand, and averages noise away.
+_CHANGE_LEVELS = 12  # Of 255.
+
+
+class BrokenFrame(Exception):
+    """The bytes are not a picture."""
+
+
+def decode(frame: Video) -> Picture:
+    spare = max(frame.width, frame.height) / _SIDE_PX
+    flag = next((flag for by, flag in _REDUCTIONS.items() if by <= spare), cv2.IMREAD_COLOR)
+    jpeg = np.frombuffer(frame.jpeg, np.uint8)
+    picture = cv2.imdecode(jpeg, flag | cv2.IMREAD_IGNORE_ORIENTATION) if jpeg.size else None
+    if picture is None:
+        raise BrokenFrame
+    height, width = picture.shape[:2]
+    if (scale := _SIDE_PX / max(width, height)) != 1:
+        picture = cv2.resize(picture, (round(width * scale) or 1, round(height * scale) or 1))
+    return cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)
+
+
+def thumbnail(picture: Picture) -> Picture:
+    # Averaging is quick only at a whole ratio, so the picture is first sampled to one.
+    sampled = cv2.resize(picture, (4 * _THUMBNAIL_CELLS[0], 4 * _THUMBNAIL_CELLS[1]))
+    return cv2.resize(sampled, _THUMBNAIL_CELLS, interpolation=cv2.INTER_AREA)
+
+
+def differ(one_thumbnail: Picture, other: Picture) -> bool:
+    return bool(cv2.absdiff(one_thumbnail, other).max() > _CHANGE_LEVELS)
