@@ -12,6 +12,7 @@ from agents.voice.settings import VoiceSettings
 from arbitrator.settings import TurnSettings
 
 Count = Annotated[int, Meta(ge=1)]
+Colour = Annotated[str, Meta(pattern=r"^#([0-9A-Fa-f]{3}){1,2}\Z")]
 
 
 class _Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -19,7 +20,15 @@ class _Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
 
 class PageSettings(_Table, frozen=True, kw_only=True):
-    pass
+    welcome: str = ""  # The heading while nothing is being said. The language's own by default.
+    accent: Colour = "#14615f"  # Buttons and the visitor's words.
+    backdrop: Colour = "#17403f"  # Behind the avatar.
+    microphone: bool = True
+    camera: bool = True
+    inspect: bool = True  # Whether the page offers its overlay of events.
+    avatar: str = ""  # Needed only where the folder holds several .vrm or .glb files.
+    colours: dict[str, Colour] = {}  # Of the avatar's materials, by name.
+    shapes: dict[str, dict[str, float]] = {}  # For a viseme, the weights of the avatar's shapes.
 
 
 class RecordingSettings(_Table, frozen=True, kw_only=True):
@@ -29,7 +38,8 @@ class RecordingSettings(_Table, frozen=True, kw_only=True):
 
 
 class ConsoleSettings(_Table, frozen=True, kw_only=True):
-    pass
+    # How long the words of unanswered questions stay on disk. At 0 they are only counted.
+    keep_unanswered_days: Annotated[int, Meta(ge=0, le=3650)] = 0
 
 
 class IceServer(_Table, frozen=True, kw_only=True):

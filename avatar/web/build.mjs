@@ -1,12 +1,21 @@
 import { rm } from "node:fs/promises";
 import { build } from "esbuild";
 
-const common = { bundle: true, format: "esm", target: "es2022", outdir: "dist", logLevel: "warning" };
+const common = {
+  bundle: true,
+  format: "esm",
+  target: "es2022",
+  outdir: "dist",
+  logLevel: "warning",
+};
 
 await rm("dist", { recursive: true, force: true });
 await Promise.all([
-  // One readable file, since other people import it.
-  build({ ...common, entryPoints: { client: "src/client/index.ts" } }),
+  // Whole and readable, since other people's pages load these.
+  build({
+    ...common,
+    entryPoints: { client: "src/client/index.ts", microphone: "src/client/microphone-worklet.ts" },
+  }),
   build({
     ...common,
     entryPoints: {
@@ -17,7 +26,7 @@ await Promise.all([
       "kiosk-style": "src/kiosk/style.css",
       "console-style": "src/console/style.css",
     },
-    loader: { ".html": "copy" },
+    loader: { ".html": "copy", ".woff2": "file" },
     splitting: true,
     chunkNames: "chunk-[hash]",
     minify: true,

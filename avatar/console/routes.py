@@ -1,0 +1,147 @@
+"""The console's page and API. They serve that page alone, and are not a public interface."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Literal
+
+import msgspec
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import BaseRoute, Route
+
+from avatar.console.counter import Counter
+from avatar.console.live import Live, Session
+from avatar.console.report import Report, as_csv, make_report
+from avatar.errors import InputError
+from avatar.gateway.observer import Observer
+from avatar.kiosk.folder import Kiosk
+from avatar.pages import DIST, page_headers
+from bus.events import Event, Media, OperatorCommand
+
+_PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+_CHALLENGE = {"WWW-Authenticate": "Bearer"}
+_MOST_BYTES_PER_CHAR = 12  # A pair of \uXXXX escapes.
+
+_Endpoint = Callable[[Request], Awaitable[Response]]
+
+
+class _Command(msgspec.Struct, frozen=True):
+    command: Literal["say", "stop", "take_over", "give_back"]
+    text: str = ""
+
+
+class Console(Observer):
+    def __init__(
+        self,
+        kiosk: Kiosk,
+        token: str,
+        health: Callable[[], Mapping[str, int]],
+        command: Callable[[str, OperatorCommand], bool],
+    ) -> None:
+        """`health` counts each agent's workers. `command` is False if the session is gone."""
+        self._kiosk = kiosk
+        self._token = token
+        self._health = health
+        self._command = command
+        self._live = Live()
+        self._counter = Counter(kiosk)
+        self._reporting = asyncio.Lock()  # A report may load a model: one at a time.
+        self.routes: list[BaseRoute] = [
+            Route("/console", self._page),
+            self._api("GET", "live", self._get_live),
+            self._api("GET", "report", self._get_report),
+            self._api("GET", "report.csv", self._get_csv),
+            self._api("POST", "sessions/{session}", self._post_command),
+            self._api("DELETE", "handovers/{number:int}", self._dismiss),
+        ]
+
+    def opened(self, session: str) -> None:
+        self._live.sessions[session] = Session(session, time.monotonic())
+
+    def saw(self, event: Event) -> None:
+        if not isinstance(event, Media):
+            self._live.follow(event, time.monotonic())
+            self._counter.follow(event)
+
+    def closed(self, session: str) -> None:
+        self._live.sessions.pop(session, None)
+
+    def _accepts(self, token: str) -> bool:
+        return bool(token) and secrets.compare_digest(token.encode(), self._token.encode())
+
+    def _api(self, method: str, path: str, endpoint: _Endpoint) -> Route:
+        async def guarded(request: Request) -> Response:
+            if not self._accepts(_bearer(request)):
+                raise HTTPException(401, "The console's token is missing or wrong.", _CHALLENGE)
+            return await endpoint(request)
+
+        return Route(f"/console/api/{path}", guarded, methods=[method])
+
+    def _page(self, request: Request) -> Response:
+        """It holds no data, so it also goes with a refusal: there the token can be entered."""
+        html = (DIST / "console-page.html").read_bytes()
+        if self._accepts(_bearer(request) or request.query_params.get("token", "")):
+            return HTMLResponse(html, headers=page_headers())
+        return HTMLResponse(html, 401, page_headers() | _CHALLENGE)
+
+    async def _get_live(self, _: Request) -> Response:
+        kiosk = {"kiosk": self._kiosk.name, "agents": dict(self._health())}
+        return _json(kiosk | self._live.view(time.monotonic()))
+
+    async def _get_report(self, request: Request) -> Response:
+        return _json(await self._report(request))
+
+    async def _get_csv(self, request: Request) -> Response:
+        headers = _PRIVATE | {"Content-Disposition": 'attachment; filename="questions.csv"'}
+        return Response(as_csv([await self._report(request)]), 200, headers, "text/csv")
+
+    async def _report(self, request: Request) -> Report:
+        try:
+            days = msgspec.convert(request.query_params.get("days"), int | None, strict=False)
+            async with self._reporting:
+                await asyncio.to_thread(self._counter.flush)
+                return await asyncio.to_thread(make_report, self._counter.tally, days)
+        except msgspec.ValidationError as error:
+            raise HTTPException(400, f"days: {error}") from error
+        except InputError as error:
+            raise HTTPException(503, str(error)) from error
+
+    async def _post_command(self, request: Request) -> Response:
+        command = await _read_command(request, self._kiosk.settings.limits.text_chars)
+        if not self._command(request.path_params["session"], command):
+            raise HTTPException(404, "That session has ended.")
+        return Response(status_code=204)
+
+    async def _dismiss(self, request: Request) -> Response:
+        self._live.dismiss(request.path_params["number"])
+        return Response(status_code=204)
+
+
+async def _read_command(request: Request, most_chars: int) -> OperatorCommand:
+    too_long = HTTPException(413, f"The text is over {most_chars} characters. Say it in parts.")
+    body = b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _MOST_BYTES_PER_CHAR * most_chars + 100:
+            raise too_long
+    try:
+        posted = msgspec.json.decode(body, type=_Command)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise HTTPException(400, str(error)) from error
+    if len(posted.text) > most_chars:
+        raise too_long
+    if posted.command == "say" and not posted.text.strip():
+        raise HTTPException(400, "There is no text to say.")
+    return OperatorCommand(command=posted.command, text=posted.text.strip())
+
+
+def _bearer(request: Request) -> str:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return token if scheme.lower() == "bearer" else ""
+
+
+def _json(content: object) -> Response:
+    return Response(msgspec.json.encode(content), 200, _PRIVATE, "application/json")

@@ -1,0 +1,126 @@
+"""Counts of a kiosk's questions, by day, in a SQLite file of its own."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+
+from avatar.errors import InputError
+from avatar.kiosk.folder import Kiosk
+
+FORMAT = 1
+MOST_WORDINGS = 2_000  # The newest are kept. Grouping this many takes some seconds.
+Kind = Literal["level", "answer", "unanswered"]
+
+_SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS kiosk (name TEXT, language TEXT, keep_days INTEGER);
+CREATE TABLE IF NOT EXISTS counts (
+    kind TEXT, day TEXT, item TEXT, count INTEGER, UNIQUE (kind, day, item)
+);
+PRAGMA user_version = {FORMAT};
+"""
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Each from the commonest to the rarest."""
+
+    name: str
+    language: str
+    keep_days: int
+    levels: dict[str, int]
+    answers: dict[str, int]
+    unanswered: dict[str, int]
+
+
+def tally_folder() -> Path:
+    state = os.environ.get("AVATAR_STATE") or platformdirs.user_data_path("avatar-engine")
+    return Path(state) / "questions"
+
+
+class Tally:
+    def __init__(self, file: Path) -> None:
+        self.file = file
+
+    @classmethod
+    def of(cls, kiosk: Kiosk) -> "Tally":
+        # Not `kiosk.id`, which is the same for all folder names in another alphabet.
+        return cls(tally_folder() / f"{kiosk.settings.id or kiosk.folder.name}.sqlite")
+
+    @classmethod
+    def all(cls) -> list["Tally"]:
+        return [cls(file) for file in sorted(tally_folder().glob("*.sqlite"))]
+
+    def describe(self, kiosk: Kiosk, today: date) -> None:
+        """Stores what a report needs to know when the kiosk's folder is not at hand."""
+        settings = kiosk.settings
+        row = (kiosk.name, settings.language, settings.console.keep_unanswered_days)
+        with self._open(today) as database:
+            database.execute("DELETE FROM kiosk")
+            database.execute("INSERT INTO kiosk VALUES (?, ?, ?)", row)
+
+    def add(self, items: list[tuple[Kind, str]], today: date) -> None:
+        with self._open(today) as database:
+            database.executemany(
+                "INSERT INTO counts VALUES (?, ?, ?, 1)"
+                " ON CONFLICT (kind, day, item) DO UPDATE SET count = count + 1",
+                [(kind, today.isoformat(), item) for kind, item in items],
+            )
+
+    def read(self, today: date, days: int | None = None) -> Counts:
+        """Of the last `days` days, today included, or of all."""
+        with self._open(today) as database:
+            _forget_old_words(database, today)
+            kiosk = database.execute("SELECT name, language, keep_days FROM kiosk").fetchone()
+            name, language, keep_days = kiosk or (self.file.stem, "en", 0)
+            query = (
+                "SELECT item, sum(count) FROM counts WHERE kind = ? AND day > ?"
+                " GROUP BY item ORDER BY 2 DESC, 1"
+            )
+            before = "" if days is None else _days_before(today, days)
+            levels, answers, unanswered = (
+                dict(database.execute(query, (kind, before)).fetchall())
+                for kind in ("level", "answer", "unanswered")
+            )
+        return Counts(name, language, keep_days, levels, answers, unanswered)
+
+    @contextmanager
+    def _open(self, today: date) -> Iterator[sqlite3.Connection]:
+        """One transaction, which ends by deleting the words that are due."""
+        try:
+            self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self.file)) as database, database:
+                self._prepare(database)
+                yield database
+                _forget_old_words(database, today)
+        except (OSError, sqlite3.Error) as error:
+            raise InputError(
+                f"{self.file}: {error}. Move that file away, or set AVATAR_STATE to another folder."
+            ) from error
+
+    def _prepare(self, database: sqlite3.Connection) -> None:
+        (version,) = database.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT:
+            raise InputError(f"{self.file} was written by a newer avatar-engine. Upgrade this one.")
+        if version == 0:
+            database.executescript(_SCHEMA)
+        database.execute("PRAGMA secure_delete = ON")  # Or deleted words stay in the file.
+
+
+def _forget_old_words(database: sqlite3.Connection, today: date) -> None:
+    (keep_days,) = database.execute("SELECT keep_days FROM kiosk").fetchone() or (0,)
+    database.execute(
+        "DELETE FROM counts WHERE kind = 'unanswered' AND rowid NOT IN (SELECT rowid FROM counts"
+        " WHERE kind = 'unanswered' AND day > ? ORDER BY rowid DESC LIMIT ?)",
+        (_days_before(today, keep_days), MOST_WORDINGS),
+    )
+
+
+def _days_before(today: date, days: int) -> str:
+    return (today - timedelta(days=min(days, today.toordinal() - 1))).isoformat()

@@ -1,0 +1,114 @@
+"""Serves the kiosk page, the JavaScript client, and the two things it needs of the kiosk folder."""
+
+import contextlib
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Route
+from starlette.staticfiles import StaticFiles
+
+from avatar.errors import InputError
+from avatar.kiosk.content import suggestions
+from avatar.kiosk.folder import Kiosk
+from avatar.kiosk.look import WEB, avatar_file
+
+DIST = WEB / "dist"
+PICTURE_SUFFIXES = (".avif", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp")
+
+# A model's textures are read through blob: and data: addresses, and its meshes by WebAssembly.
+_POLICY = (
+    "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; font-src 'self'; "
+    "img-src 'self' blob: data:; connect-src 'self' blob: data:; base-uri 'none'; "
+    "form-action 'none'; frame-ancestors"
+)
+_FRESH = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
+_INERT = {"Content-Security-Policy": "sandbox"}  # An SVG opened by itself could run a script.
+_FOR_ANY_PAGE = {"Access-Control-Allow-Origin": "*"}  # Only for files that are the same everywhere.
+
+_Endpoint = Callable[[Request], Awaitable[Response]]
+
+
+def page_routes(kiosk: Kiosk) -> list[BaseRoute]:
+    if not (DIST / "kiosk-page.html").exists():
+        raise InputError(f"The pages are not built. Run `npm ci && npm run build` in {WEB}.")
+    avatar = avatar_file(kiosk).resolve()
+    return [
+        Route("/", _file(DIST / "kiosk-page.html", page_headers(kiosk.settings.network.origins))),
+        Route("/page.json", _Configuration(kiosk).get),
+        Route("/avatar.glb", _file(avatar, _INERT)),
+        Route("/pictures/{name:path}", _folder(kiosk.folder / "pictures", PICTURE_SUFFIXES)),
+        Route("/static/{name}", _folder(DIST, (".js", ".css", ".woff2"))),
+        Route("/v1/client.js", _file(DIST / "client.js", _FOR_ANY_PAGE)),
+        Route("/v1/microphone.js", _file(DIST / "microphone.js", _FOR_ANY_PAGE)),
+        Route("/v1/visemes", _file(WEB / "assets" / "visemes.json", _FOR_ANY_PAGE)),
+    ]
+
+
+def page_headers(framed_by: tuple[str, ...] = ()) -> dict[str, str]:
+    policy = " ".join((_POLICY, *(framed_by or ("'none'",))))
+    return _FRESH | {"Content-Security-Policy": policy, "Referrer-Policy": "no-referrer"}
+
+
+def _file(file: Path, headers: Mapping[str, str]) -> _Endpoint:
+    async def endpoint(request: Request) -> Response:
+        return await _send(request, file.parent, file.name, headers)
+
+    return endpoint
+
+
+def _folder(folder: Path, suffixes: tuple[str, ...]) -> _Endpoint:
+    async def endpoint(request: Request) -> Response:
+        name = request.path_params["name"]
+        if not name.lower().endswith(suffixes):
+            raise HTTPException(404)
+        return await _send(request, folder, name, _INERT)
+
+    return endpoint
+
+
+async def _send(request: Request, folder: Path, name: str, headers: Mapping[str, str]) -> Response:
+    """StaticFiles refuses a name or a link that leads out of the folder."""
+    files = StaticFiles(directory=folder, check_dir=False)
+    response = await files.get_response(name, request.scope)
+    response.headers.update(_FRESH | dict(headers))
+    return response
+
+
+class _Configuration:
+    """The `Config` of web/src/kiosk/config.ts."""
+
+    def __init__(self, kiosk: Kiosk) -> None:
+        self._kiosk = kiosk
+        self._suggestions: tuple[str, ...] = ()
+
+    def get(self, _: Request) -> Response:
+        # While the sheet is broken the old answers are still given, so the old questions stay.
+        with contextlib.suppress(InputError):
+            self._suggestions = suggestions(self._kiosk)
+        return JSONResponse(self._settings() | {"suggestions": self._suggestions}, headers=_FRESH)
+
+    def _settings(self) -> dict[str, Any]:
+        settings = self._kiosk.settings
+        page = settings.page
+        # Faces and hands need few pixels. A third-party agent may want to read a page.
+        width, height = (1280, 720) if settings.agents else (640, 480)
+        servers = settings.network.ice_servers
+        return {
+            "name": self._kiosk.name,
+            "language": settings.language,
+            "welcome": page.welcome,
+            "accent": page.accent,
+            "backdrop": page.backdrop,
+            "microphone": page.microphone,
+            "camera": {"width": width, "height": height} if page.camera else None,
+            "pushToTalk": settings.turns.push_to_talk,
+            "inspect": page.inspect,
+            "textChars": settings.limits.text_chars,
+            # Browsers refuse a TURN server without its password, which is never sent to them.
+            "iceServers": [{"urls": s.url} for s in servers if s.url.startswith("stun")],
+            "avatar": {"url": "avatar.glb", "colours": page.colours, "shapes": page.shapes},
+        }

@@ -1,0 +1,63 @@
+/** The API of avatar/console/routes.py. */
+
+export interface Line {
+  who: "visitor" | "avatar";
+  text: string;
+}
+
+export interface Session {
+  id: string;
+  age_s: number;
+  state: string;
+  people: number;
+  camera: boolean;
+  down: string[];
+  taken_over: boolean;
+  lines: Line[];
+}
+
+export interface Handover {
+  number: number;
+  age_s: number;
+  session: string;
+  question: string;
+  lines: Line[];
+}
+
+export interface Live {
+  kiosk: string;
+  agents: Record<string, number>;
+  sessions: Session[];
+  handovers: Handover[];
+}
+
+export interface Item {
+  name: string;
+  count: number;
+}
+
+export interface Report {
+  asked: number;
+  answered: number;
+  levels: Item[];
+  answers: Item[];
+  keep_unanswered_days: number;
+  unanswered: { count: number; questions: Item[] }[];
+}
+
+export class WrongToken extends Error {}
+
+export async function call(method: string, path: string, body?: object): Promise<Response> {
+  const token = sessionStorage.getItem("token") ?? "";
+  if (!/^[ -~]+$/.test(token)) throw new WrongToken(); // A header could not even carry it.
+  const response = await fetch(`console/api/${path}`, {
+    method,
+    headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
+    body: body && JSON.stringify(body),
+  }).catch(() => {
+    throw new Error("The engine cannot be reached.");
+  });
+  if (response.status === 401) throw new WrongToken();
+  if (!response.ok) throw new Error(await response.text());
+  return response;
+}
