@@ -14,7 +14,7 @@ from bus.address import BrokerAddress
 _SWEEP_S = 5
 
 
-class PasswordCheck(BaseAuthPlugin):
+class PasswordCheck(BaseAuthPlugin):  # type: ignore[misc]
     @dataclass
     class Config:
         password: str = field(default="", repr=False)

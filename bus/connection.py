@@ -28,6 +28,38 @@ class BrokerError(Exception):
     """The broker could not be reached, or refused us."""
 
 
+def _new_client(
+    address: BrokerAddress,
+    will: aiomqtt.Will | None = None,
+    queue_type: type[asyncio.Queue[aiomqtt.Message]] | None = None,
+) -> aiomqtt.Client:
+    return aiomqtt.Client(
+        address.host,
+        address.port,
+        username=address.username,
+        password=address.password,
+        tls_context=address.tls_context(),
+        will=will,
+        queue_type=queue_type,
+        keepalive=_KEEPALIVE_S,
+        timeout=_TIMEOUT_S,
+        # Nagle's algorithm would add up to 40 ms to every small message.
+        socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
+    )
+
+
+async def probe(address: BrokerAddress) -> None:
+    """Connects once, so that a wrong address or password is an error and not a long wait."""
+    try:
+        async with _new_client(address):
+            pass
+    except (aiomqtt.MqttError, OSError) as error:
+        raise BrokerError(
+            f"Cannot connect to the broker at {address} ({error}). "
+            "Check that it is running, and the user name and password."
+        ) from error
+
+
 class Connection:
     """Calls are carried out in order, so what is published after `subscribe` cannot outrun it.
 
@@ -48,7 +80,7 @@ class Connection:
         self._kiosk = kiosk
         self._on_event = on_event
         self._on_connect = on_connect
-        self._will = will and aiomqtt.Will(self._topic(will), encode(will))
+        self._will = aiomqtt.Will(self._topic(will), encode(will)) if will else None
         self._filters: set[str] = set()
         self._outbox: deque[_Step] = deque()
         self._has_work = asyncio.Event()
@@ -96,17 +128,6 @@ class Connection:
         self._do(mark)
         await sent.wait()
 
-    async def probe(self) -> None:
-        """Connects once, so that a wrong address or password is an error and not a long wait."""
-        try:
-            async with self._client():
-                pass
-        except (aiomqtt.MqttError, OSError) as error:
-            raise BrokerError(
-                f"Cannot connect to the broker at {self._address} ({error}). "
-                "Check that it is running, and the user name and password."
-            ) from error
-
     async def run(self) -> None:
         """Stays connected until it is cancelled."""
         while True:
@@ -128,19 +149,7 @@ class Connection:
             def put_nowait(self, item: aiomqtt.Message) -> None:
                 receive(item)
 
-        return aiomqtt.Client(
-            self._address.host,
-            self._address.port,
-            username=self._address.username,
-            password=self._address.password,
-            tls_context=self._address.tls_context(),
-            will=self._will,
-            queue_type=Direct,
-            keepalive=_KEEPALIVE_S,
-            timeout=_TIMEOUT_S,
-            # Nagle's algorithm would add up to 40 ms to every small message.
-            socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
-        )
+        return _new_client(self._address, self._will, Direct)
 
     async def _serve(self, client: aiomqtt.Client) -> None:
         self.connected = True

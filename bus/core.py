@@ -26,7 +26,8 @@ class Job:
 
     `work` returns a value, which comes back as `Done`. Or it is a generator function: each item
     comes back as a `Part`, then comes `Done`, and it can be cancelled between items. An async
-    generator runs on the event loop and is cancelled at once, so it suits network calls only.
+    generator function (or a partial of one) runs on the event loop and is cancelled at once, so
+    it suits network calls only.
     """
 
     name: str

@@ -78,7 +78,8 @@ class Wheel:
         report(f"{name} {version}", 0, None)
         command = [sys.executable, "-P", "-m", "pip", "download", "--quiet", "--no-deps"]
         command += ["--only-binary=:all:", "--platform", platform, "--dest", str(target.parent)]
-        command += ["--python-version", python[2:], f"{name}=={version}"]
+        command += ["--python-version", python[2:]] if python.startswith("cp") else []
+        command += [f"{name}=={version}"]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode:
             raise OSError(result.stderr.strip().rpartition("\n")[2])

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from models.runtime import Runtime
+from tests.live.engine import Engine
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -22,6 +23,13 @@ def data():
 @pytest.fixture(scope="session")
 def runtime():
     return Runtime(device="cpu")
+
+
+@pytest.fixture(scope="session")
+def engine():
+    """The museum, running for real. Tests that harm it start their own."""
+    with Engine() as running:
+        yield running
 
 
 def pytest_sessionfinish(session):

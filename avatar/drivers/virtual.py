@@ -6,14 +6,14 @@ import itertools
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from concurrent.futures import Future
+from dataclasses import replace
 from functools import partial
 from threading import Thread
 
+from avatar.drivers.lanes import Result, results
 from avatar.drivers.seat import GATEWAY, Stamper, hears
-from bus.core import Agent, Cancel, Done, Failed, Input, Job, Part, Tick, Timer
+from bus.core import Agent, Cancel, Failed, Input, Job, Part, Tick, Timer
 from bus.events import Event, Media, decode, encode
-
-_Result = Part | Done | Failed
 
 
 class VirtualDriver:
@@ -82,7 +82,7 @@ class VirtualDriver:
         ticket = self._current[agent, name] = next(self._tickets)
         heapq.heappush(self._agenda, (at_ms, ticket, (agent, name), action))
 
-    def _schedule_step(self, agent: str, job: Job, results: Iterator[_Result]) -> None:
+    def _schedule_step(self, agent: str, job: Job, results: Iterator[Result]) -> None:
         def step() -> None:
             result = _next_in_time(job, results)
             if isinstance(result, Part):
@@ -92,29 +92,22 @@ class VirtualDriver:
         self._schedule(agent, job.name, self.now_ms + job.virtual_ms, step)
 
 
-def _results(job: Job) -> Iterator[_Result]:
-    try:
+def _results(job: Job) -> Iterator[Result]:
+    def work() -> object:
         value = job.work()
-        if isinstance(value, AsyncIterator):
-            value = iter(asyncio.run(_collect(value)))
-        if isinstance(value, Iterator):
-            for item in value:
-                yield Part(job.name, item)
-            value = None
-    except (Exception, SystemExit) as error:
-        yield Failed(job.name, error)
-    else:
-        yield Done(job.name, value)
+        return iter(asyncio.run(_collect(value))) if isinstance(value, AsyncIterator) else value
+
+    return results(replace(job, work=work))
 
 
 async def _collect(items: AsyncIterator[object]) -> list[object]:
     return [item async for item in items]
 
 
-def _next_in_time(job: Job, results: Iterator[_Result]) -> _Result:
+def _next_in_time(job: Job, results: Iterator[Result]) -> Result:
     if job.deadline_ms is None:
         return next(results)
-    future: Future[_Result] = Future()
+    future: Future[Result] = Future()
     Thread(target=lambda: future.set_result(next(results)), daemon=True).start()
     try:
         return future.result(job.deadline_ms / 1000)

@@ -1,5 +1,6 @@
 """Which agents a kiosk runs, and how each is made from the kiosk's folder."""
 
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Protocol, cast
 
@@ -30,3 +31,7 @@ def agent_names(kiosk: Kiosk) -> tuple[str, ...]:
 
 def recipe(name: str) -> Recipe:
     return cast(Recipe, import_module(f"avatar.lineup.{name}"))
+
+
+def kiosk_models(kiosk: Kiosk, names: Iterable[str]) -> list[Model]:
+    return [model for name in names for model in recipe(name).models(kiosk)]

@@ -1,0 +1,114 @@
+"""Runs jobs for the live driver, on threads, and hands their results to the event loop."""
+
+import asyncio
+import inspect
+import itertools
+import queue
+import time
+from collections.abc import AsyncGenerator, Callable, Iterator
+from threading import Thread
+from typing import Any, cast
+
+from bus.core import Done, Failed, Job, Part
+
+Result = Part | Done | Failed
+_Step = Callable[[], bool]  # Says whether there is more to do.
+
+
+def results(job: Job) -> Iterator[Result]:
+    """Does a little more of the job each time that it is advanced."""
+    try:
+        value = job.work()
+        if isinstance(value, Iterator):
+            for item in value:
+                yield Part(job.name, item)
+            value = None
+    except (Exception, SystemExit) as error:
+        yield Failed(job.name, error)
+    else:
+        yield Done(job.name, value)
+
+
+class Lane:
+    """One thread, on which jobs take turns step by step. Chores wait until there is no job."""
+
+    def __init__(self, name: str) -> None:
+        self._steps: queue.PriorityQueue[tuple[bool, int, _Step]] = queue.PriorityQueue()
+        self._tickets = itertools.count()
+        self._began: float | None = None
+        Thread(target=self._work, name=name, daemon=True).start()
+
+    @property
+    def busy_s(self) -> float:
+        """How long the present step has been running."""
+        began = self._began
+        return 0 if began is None else time.monotonic() - began
+
+    def add(self, step: _Step, *, chore: bool = False) -> None:
+        self._steps.put((chore, next(self._tickets), step))
+
+    def _work(self) -> None:
+        while True:
+            chore, _, step = self._steps.get()
+            self._began = time.monotonic()
+            if step():
+                self.add(step, chore=chore)
+            self._began = None
+
+
+class Lanes(dict[str, Lane]):
+    def __missing__(self, name: str) -> Lane:
+        return self.setdefault(name, Lane(name))
+
+
+class RunningJob:
+    def __init__(self, job: Job, lanes: Lanes, deliver: Callable[[Result], None]) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._deliver = deliver
+        self._over = False
+        self._waiting: list[asyncio.TimerHandle | asyncio.Task[None]] = []
+        if job.deadline_ms is not None:
+            late = Failed(job.name, TimeoutError())
+            self._waiting.append(self._loop.call_later(job.deadline_ms / 1000, self._take, late))
+        if inspect.isasyncgenfunction(job.work):
+            self._waiting.append(self._loop.create_task(self._run_on_loop(job)))
+            return
+        self._results = results(job)
+        if job.lane is None:
+            Thread(target=self._run_alone, daemon=True).start()
+        else:
+            lanes[job.lane].add(self._step)
+
+    def cancel(self) -> None:
+        self._over = True
+        for waiting in self._waiting:
+            waiting.cancel()
+
+    def _take(self, result: Result) -> None:
+        if not self._over:
+            if not isinstance(result, Part):
+                self.cancel()
+            self._deliver(result)
+
+    def _step(self) -> bool:
+        if self._over:
+            return False
+        result = next(self._results)
+        self._loop.call_soon_threadsafe(self._take, result)
+        return isinstance(result, Part)
+
+    def _run_alone(self) -> None:
+        while self._step():
+            pass
+
+    async def _run_on_loop(self, job: Job) -> None:
+        items = cast(AsyncGenerator[Any], job.work())
+        try:
+            async for item in items:
+                self._take(Part(job.name, item))
+        except Exception as error:
+            self._take(Failed(job.name, error))
+        else:
+            self._take(Done(job.name))
+        finally:
+            await items.aclose()

@@ -1,0 +1,173 @@
+"""One client's connection, whatever its transport: its clock, its seats and its stage."""
+
+import asyncio
+import contextlib
+import secrets
+import time
+from collections.abc import Iterable
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from avatar import protocol
+from avatar.drivers.live import ASSIGNMENT
+from avatar.drivers.seat import GATEWAY, Stamper, is_superseded
+from avatar.gateway.observer import Observer
+from avatar.gateway.playout import SpeechChunk
+from avatar.gateway.roster import Roster
+from avatar.gateway.seating import Seating
+from avatar.gateway.stage import Stage
+from bus.connection import Connection
+from bus.core import Input, Tick, Timer
+from bus.events import (
+    Assignment,
+    Decision,
+    Event,
+    Joined,
+    JournalEntry,
+    Marks,
+    Media,
+    Status,
+    Video,
+    to_fields,
+)
+
+_CAMERA_OFF_MS = 3_000  # With no frame for this long, the kiosk goes by voice alone.
+_SEATING_S = 3  # The longest that a new session waits for workers to join.
+
+
+class Link(Protocol):
+    """The way to a client. Neither method blocks or raises."""
+
+    def send(self, item: protocol.Message | SpeechChunk) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Session:
+    def __init__(
+        self, link: Link, bus: Connection, agents: Iterable[str], observer: Observer
+    ) -> None:
+        self.id = secrets.token_hex(8)
+        self.link = link
+        self.inspecting = False
+        self.recording = False
+        self.visit_over = asyncio.Event()
+        self.visit_over.set()
+        self._bus = bus
+        self._observer = observer
+        self._origin_s = time.monotonic()
+        self._stamper = Stamper(self.id, GATEWAY)
+        self._seating = Seating(agents)
+        self._settled = asyncio.Event()
+        self._stage = Stage(link.send)
+        self._timer: asyncio.TimerHandle | None = None
+        self._is_ready = False
+        self._status = Status()
+        self._told: protocol.Status | None = None
+        self._last_frame_ms = -_CAMERA_OFF_MS
+
+    def now_ms(self) -> int:
+        """From 1, since a time of 0 means that none was given."""
+        return 1 + int((time.monotonic() - self._origin_s) * 1000)
+
+    def send(self, message: protocol.Message) -> None:
+        self.link.send(message)
+
+    async def begin(self, roster: Roster) -> None:
+        """Seats the workers, then tells the client that it may start."""
+        self.reseat(roster)
+        if not self._seating.is_settled:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._settled.wait(), _SEATING_S)
+        self._is_ready = True
+        self.send(protocol.Ready(self.id))
+        self.send(protocol.AvatarState("idle"))
+        self.update_status(repeat=True)
+        self.send(protocol.Show((), ()))
+        self.send(protocol.Expression("neutral"))
+        self.send(protocol.Gaze(0, 0))
+
+    def end(self) -> None:
+        """Frees the workers."""
+        if self._timer:
+            self._timer.cancel()
+        self._seating.seats = {}
+        self.announce()
+        self._bus.forget(self.id, ASSIGNMENT)
+
+    def reseat(self, roster: Roster, *, afresh: bool = False) -> None:
+        if self._seating.fill(roster, afresh=afresh):
+            self.announce()
+            self.update_status()
+
+    def announce(self) -> None:
+        now_ms = self.now_ms()
+        assignment = Assignment(seats=self._seating.seats, session=self.id, source=GATEWAY)
+        assignment = replace(assignment, start_ms=now_ms, end_ms=now_ms, published_ms=now_ms)
+        self._bus.publish(assignment, retain=True)
+
+    def update_status(self, *, repeat: bool = False) -> None:
+        if not self._is_ready:
+            return
+        down = self._seating.down
+        camera = self.now_ms() - self._last_frame_ms < _CAMERA_OFF_MS and "vision" not in down
+        if repeat or (camera, down) != (self._status.camera, self._status.down):
+            self._status = replace(self._status, camera=camera, down=down)
+            self.publish(self._status)
+            self.perform(self._status)
+        if self._told != (status := protocol.Status(camera, down, self.recording)):
+            self._told = status
+            self.send(status)
+
+    def publish(self, event: Event) -> bool:
+        """Stamps an event as the gateway's. False if the bus had to drop it."""
+        if isinstance(event, Video):
+            self._last_frame_ms = self.now_ms()
+            self.update_status()
+        event = self._stamper.stamp(event, self.now_ms())
+        self._show(event)
+        return self._bus.publish(event)
+
+    def receive(self, event: Event) -> None:
+        """Takes an event of this session from the bus."""
+        if isinstance(event, Joined):
+            if self._seating.admit(event):
+                self.update_status(repeat=True)
+            if self._seating.is_settled:
+                self._settled.set()
+        elif not is_superseded(event, self._seating.seats):
+            self._show(event)
+            if isinstance(event, Decision):
+                self._remember(event)
+            self.perform(event)
+
+    def perform(self, item: Input | protocol.Played) -> None:
+        now_ms = self.now_ms()
+        for output in self._stage.handle(item, now_ms):
+            if isinstance(output, Event):
+                self.publish(output)
+            elif isinstance(output, Timer):
+                if self._timer:
+                    self._timer.cancel()
+                delay_s = (output.at_ms - now_ms) / 1000
+                loop = asyncio.get_running_loop()
+                self._timer = loop.call_later(delay_s, self.perform, Tick(output.name))
+
+    def _show(self, event: Event) -> None:
+        self._observer.saw(event)
+        if self.inspecting and not isinstance(event, Media | JournalEntry | Marks):
+            self.send(protocol.Inspected(to_fields(event)))
+
+    def _remember(self, decision: Decision) -> None:
+        """Keeps what a restarted arbitrator needs in order to carry on."""
+        if decision.action == "begin_visit":
+            self.visit_over.clear()
+        elif decision.action == "end_visit":
+            self.visit_over.set()
+        self._status = replace(
+            self._status,
+            last_utterance=max(self._status.last_utterance, decision.utterance),
+            last_visit=max(self._status.last_visit, decision.visit),
+            in_visit=not self.visit_over.is_set(),
+        )

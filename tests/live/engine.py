@@ -1,0 +1,125 @@
+"""A real `avatar run`, and a real Mosquitto, for tests and benchmarks."""
+
+import contextlib
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from pathlib import Path
+
+import psutil
+
+AVATAR = [sys.executable, "-P", "-m", "avatar"]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, what, timeout_s=120):
+    deadline = time.monotonic() + timeout_s
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.05)
+    return result
+
+
+class Engine:
+    """`with Engine("--record", folder) as engine:` waits until it is ready, and stops it after."""
+
+    console_token = "console-token-for-tests"
+
+    def __init__(self, *args, env=None, prefix=(), port=None, wait=True):
+        self.port = port or free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._command = [*prefix, *AVATAR, "run", "--port", str(self.port), *map(str, args)]
+        self._env = env or {}
+        self._wait = wait
+
+    def __enter__(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="avatar-test-"))
+        env = {"AVATAR_CONSOLE_TOKEN": self.console_token, "AVATAR_STATE": str(self.folder)}
+        self.env = os.environ | env | self._env
+        with (self.folder / "output.log").open("wb") as log:
+            self.process = subprocess.Popen(self._command, stdout=log, stderr=log, env=self.env)
+        try:
+            if self._wait:
+                wait_until(self._has_started, "the engine to start", timeout_s=900)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.process.send_signal(signal.SIGINT)
+        try:
+            self.process.wait(20)
+        finally:
+            self.process.kill()
+            print(self.output, end="", file=sys.stderr)
+            shutil.rmtree(self.folder)
+
+    @property
+    def output(self):
+        return (self.folder / "output.log").read_text()
+
+    @property
+    def processes(self):
+        gateway = psutil.Process(self.process.pid)
+        return [gateway, *gateway.children(recursive=True)]
+
+    def child(self, name):
+        """The process of an agent, or of the broker."""
+
+        def find():
+            for process in self.processes[1:]:
+                with contextlib.suppress(psutil.Error):
+                    if process.cmdline()[-1:] == [name]:
+                        return process
+            return None
+
+        return wait_until(find, f"the {name} process")
+
+    def is_ready(self):
+        try:
+            with urllib.request.urlopen(f"{self.url}/healthz", timeout=5):
+                return True
+        except OSError:
+            return False
+
+    def _has_started(self):
+        assert self.process.poll() is None, self.output
+        return " is ready at " in self.output
+
+
+class Mosquitto:
+    """On a free port. Leave its `with` block and enter it again to restart it."""
+
+    def __init__(self, folder, config="allow_anonymous true", host="127.0.0.1"):
+        self.host, self.port = host, free_port()
+        self.url = f"mqtt://{host}:{self.port}"
+        self._file = Path(folder) / "mosquitto.conf"
+        user = "user root\n" if os.geteuid() == 0 else ""
+        listener = f"listener {self.port} {host}\nset_tcp_nodelay true\n"
+        self._file.write_text(f"{user}{listener}{config}\n")
+
+    def __enter__(self):
+        program = shutil.which("mosquitto", path=os.environ["PATH"] + ":/usr/sbin")
+        assert program, "Mosquitto is not installed"
+        self.process = subprocess.Popen([program, "-c", self._file], stderr=subprocess.DEVNULL)
+        wait_until(self._listens, "Mosquitto", timeout_s=20)
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.wait()
+
+    def _listens(self):
+        with socket.socket() as probe:
+            return probe.connect_ex((self.host, self.port)) == 0
