@@ -1,0 +1,285 @@
+"""Carries out the rules that win: each action changes the memory and issues decisions."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from arbitrator.evaluator import Match
+from arbitrator.memory import Memory
+from arbitrator.screen import Screen
+from arbitrator.settings import TurnSettings
+from arbitrator.signals import Signal
+from arbitrator.utterance import Utterance
+from bus.events import Action, Answer, Card, Channel, Decision, Option, Reply, Rival, Turn
+
+_CHANNEL_OF: dict[Action, Channel] = {
+    "look": "gaze",
+    "express": "expression",
+    "gesture": "body",
+    "show": "screen",
+    "state": "session",
+    "begin_visit": "session",
+    "end_visit": "session",
+}
+
+
+class Why(NamedTuple):
+    """What a decision is credited to."""
+
+    rule: str
+    causes: tuple[str, ...] = ()
+    hops: int = 0
+    rivals: tuple[Rival, ...] = ()
+    turn: Turn | None = None
+
+    @property
+    def aside(self) -> "Why":
+        """For the decisions that go with the main one, which alone has the rivals and the turn."""
+        return Why(self.rule, self.causes, self.hops)
+
+
+class Actions:
+    def __init__(self, memory: Memory, settings: TurnSettings, phrases: Mapping[str, str]) -> None:
+        self._memory = memory
+        self._settings = settings
+        self._phrases = phrases
+        self._decisions: list[Decision] = []
+
+    def take_decisions(self) -> list[Decision]:
+        decisions, self._decisions = self._decisions, []
+        return decisions
+
+    def obstacle(self, match: Match) -> str | None:
+        """Why the action cannot be carried out, in which case the next rule gets its chance."""
+        memory, rule, cue = self._memory, match.rule, match.cues[0]
+        utterance = memory.utterance
+        match rule.action:
+            case "wait" if memory.now_ms >= cue.end_ms + (rule.for_ms or 0):
+                return f"its {rule.for_ms} ms have passed"
+            case "answer" if not _has_content(_proposed(match)):
+                return "no reply was proposed"
+            case "say" | "ask" | "add" | "show" | "express" | "gesture" if not self._text(match):
+                return f"{rule.phrase or rule.from_field} is empty"
+            case "choose" | "choose_card" if cue.end_ms < memory.screen.since_ms:
+                return "it came before the options did"
+            case "choose" | "choose_card" if not _has_content(self._chosen_reply(match)):
+                return "it selects no option"
+            case "ask" if not memory.screen.options:
+                return "there are no options to ask about"
+            case "add" if not (utterance and utterance.stage == "streaming"):
+                return "no utterance is unfinished"
+            case "pause" if not (utterance and utterance.said and not utterance.paused):
+                return "nothing is being spoken"
+            case "resume" if not (utterance and utterance.paused):
+                return "nothing is paused"
+            case "stop" if not utterance:
+                return "there is nothing to stop"
+            case "begin_visit" if memory.visit.open:
+                return "a visit is open"
+            case "end_visit" if not memory.visit.open:
+                return "no visit is open"
+        return None
+
+    def perform(self, match: Match, why: Why) -> None:
+        memory, rule = self._memory, match.rule
+        match rule.action:
+            case "answer":
+                reply = _proposed(match) or Reply()
+                self._reply(reply, Screen().with_part(reply, memory.now_ms), why)
+            case "choose" | "choose_card":
+                reply = self._chosen_reply(match) or Reply()
+                self._reply(reply, memory.screen.after_choice(reply, memory.now_ms), why)
+            case "say" | "ask":
+                screen = memory.screen.asking() if rule.action == "ask" else memory.screen
+                self._reply(Reply(text=self._text(match), expression=rule.expression), screen, why)
+            case "add":
+                self._say_part(Reply(text=self._text(match), expression=rule.expression), True, why)
+            case "pause" | "resume" if memory.utterance:
+                memory.utterance.paused = rule.action == "pause"
+                self._decide(rule.action, why, utterance=memory.utterance.number)
+            case "stop":
+                self.stop(why)
+            case "take_over":
+                memory.operator_until_ms = memory.now_ms + self._settings.take_over_ms
+                self.stop(why.aside)
+                self.ignore(why, "the operator has taken over")
+            case "give_back":
+                memory.operator_until_ms = 0
+                self.ignore(why, "the operator has given back")
+            case "look":
+                self._look(_coordinate(match, "x"), _coordinate(match, "y"), why)
+            case "express":
+                self._express(self._text(match), why)
+            case "gesture":
+                self._decide("gesture", why, value=self._text(match))
+            case "show":
+                card = Card(id=match.name, text=self._text(match))
+                self._show(Screen((card,), since_ms=memory.now_ms), why)
+            case "clear":
+                memory.screen = Screen()
+                self._decide("show", why)
+            case "begin_visit":
+                self._begin_visit(why)
+            case "keep_visit":
+                memory.visit.keep(memory.now_ms, rule.for_ms or 0)
+                self.ignore(why, f"no departure counts for {rule.for_ms} ms", "session")
+            case "end_visit":
+                self._end_visit(why)
+            case "ignore" if match.cues[0].owed or why.turn:
+                self.ignore(why, rule.about or match.name, rule.channel)
+
+    def ignore(self, why: Why, reason: str, channel: Channel = "speech") -> None:
+        self._decide("ignore", why, channel, value=reason)
+
+    def drop(self, cue: Signal, rule: str, reason: str, rivals: tuple[Rival, ...] = ()) -> None:
+        self.ignore(Why(rule, cue.causes, cue.hops, rivals, cue.turn), reason)
+        cue.turn = cue.reply = None
+        cue.owed = False
+
+    def tell_state(self, cause: Signal) -> bool:
+        """Whether it has changed."""
+        state = self._memory.visible_state
+        if state == self._memory.told_state:
+            return False
+        self._memory.told_state = state
+        self._decide("state", Why("state", cause.causes, cause.hops), value=state)
+        return True
+
+    def think(self, utterance: Utterance, why: Why) -> None:
+        utterance.move_to("thinking", self._memory.now_ms)
+        reply, evidence = utterance.deferred, utterance.evidence
+        utterance.deferred, utterance.evidence = None, ()
+        self._decide("think", why, utterance=utterance.number, reply=reply, evidence=evidence)
+
+    def relay(self, utterance: Utterance, answer: Answer) -> None:
+        """Passes on a part of a deferred reply."""
+        why = Why(utterance.rule, (answer.id,), answer.hops)
+        if answer.reply.text or (answer.last and utterance.said):
+            self._say_part(answer.reply, answer.last, why)
+        self._show(self._memory.screen.with_part(answer.reply, self._memory.now_ms), why)
+
+    def _reply(self, reply: Reply, screen: Screen, why: Why) -> None:
+        memory = self._memory
+        if not memory.visit.open:
+            self._begin_visit(why.aside)
+        self.stop(why.aside)
+        memory.visit.greeted = True
+        memory.last_utterance += 1
+        utterance = memory.utterance = Utterance(
+            number=memory.last_utterance,
+            stage="sensing",
+            news_ms=memory.now_ms,
+            rule=why.rule,
+            causes=why.causes,
+            hops=why.hops,
+            deferred=reply if reply.deferred else None,
+        )
+        if not reply.deferred:
+            self._say_part(reply, True, why)
+        elif not reply.needs:
+            self.think(utterance, why)
+        for index, kind in enumerate(utterance.missing):
+            self._decide(
+                "sense", why.aside if index else why, utterance=utterance.number, value=kind
+            )
+        self._show(screen, why.aside)
+
+    def _say_part(self, part: Reply, last: bool, why: Why) -> None:
+        utterance = self._memory.utterance
+        assert utterance
+        action: Action = "say_more" if utterance.said else "say"
+        utterance.move_to("playing" if last else "streaming", self._memory.now_ms)
+        self._decide(action, why, utterance=utterance.number, reply=part, more=not last)
+        if part.expression or action == "say":
+            self._express(part.expression or "neutral", why.aside)
+
+    def stop(self, why: Why) -> None:
+        memory = self._memory
+        if memory.utterance:
+            self._decide("stop", why, utterance=memory.utterance.number)
+            memory.utterance = None
+            memory.spoken.playback.end(memory.now_ms)
+
+    def _show(self, screen: Screen, why: Why) -> None:
+        before, self._memory.screen = self._memory.screen, screen
+        if (screen.cards, screen.choices) != (before.cards, before.choices):
+            self._decide("show", why, cards=screen.cards, choices=screen.choices)
+
+    def _express(self, expression: str, why: Why) -> None:
+        if expression != self._memory.expression:
+            self._memory.expression = expression
+            self._decide("express", why, value=expression)
+
+    def _look(self, x: float, y: float, why: Why) -> None:
+        if (x, y) != self._memory.gaze:
+            self._memory.gaze = (x, y)
+            self._decide("look", why, x=x, y=y)
+
+    def _begin_visit(self, why: Why) -> None:
+        self._memory.visit.begin(self._memory.now_ms)
+        self._decide("begin_visit", why)
+
+    def _end_visit(self, why: Why) -> None:
+        memory = self._memory
+        for cue in memory.recent:
+            if cue.owed:
+                self.drop(cue, why.rule, "the visit is over")
+        memory.recent.clear()
+        memory.spoken.answered = None
+        self.stop(why.aside)
+        self._show(Screen(), why.aside)
+        self._express("neutral", why.aside)
+        self.tell_state(Signal.at(memory.now_ms, ""))
+        self._decide("end_visit", why)
+        memory.visit.end()
+
+    def _text(self, match: Match) -> str:
+        rule = match.rule
+        value = self._phrases.get(rule.phrase) if rule.phrase else rule.text or _argument(match)
+        return str(value).strip() if isinstance(value, str | int | float) else ""
+
+    def _chosen_reply(self, match: Match) -> Reply | None:
+        screen = self._memory.screen
+        find = screen.option if match.rule.action == "choose" else screen.option_towards
+        option: Option | None = find(_argument(match))
+        return option.reply if option else None
+
+    def _decide(
+        self, action: Action, why: Why, channel: Channel = "speech", **details: Any
+    ) -> None:
+        memory = self._memory
+        self._decisions.append(
+            Decision(
+                rule=why.rule,
+                action=action,
+                channel=_CHANNEL_OF.get(action, channel),
+                visit=memory.visit.number if memory.visit.open else 0,
+                causes=why.causes,
+                hops=why.hops,
+                rivals=why.rivals,
+                turn=why.turn,
+                start_ms=memory.now_ms,
+                end_ms=memory.now_ms,
+                **details,
+            )
+        )
+
+
+def _has_content(reply: Reply | None) -> bool:
+    return bool(reply and (reply.text or reply.deferred))
+
+
+def _proposed(match: Match) -> Reply | None:
+    return next((cue.reply for cue in match.cues if cue.reply), None)
+
+
+def _field(match: Match, name: str) -> Any:
+    return next((cue.get(name) for cue in match.cues if cue.get(name) is not None), None)
+
+
+def _argument(match: Match) -> Any:
+    return _field(match, match.rule.from_field) if match.rule.from_field else match.rule.value
+
+
+def _coordinate(match: Match, name: str) -> float:
+    value = _field(match, name)
+    return float(min(1, max(-1, value))) if isinstance(value, int | float) else 0.0

@@ -1,0 +1,189 @@
+"""Hands each event to its reducer, and yields the cues that follow from it."""
+
+from collections.abc import Iterator
+
+from arbitrator.actions import Actions, Why
+from arbitrator.memory import Memory
+from arbitrator.settings import TurnSettings
+from arbitrator.signals import DERIVED, Signal
+from arbitrator.utterance import Utterance
+from bus.events import (
+    Answer,
+    Cue,
+    Event,
+    Faces,
+    Gesture,
+    Noise,
+    OperatorCommand,
+    Playback,
+    Presence,
+    Proposal,
+    Release,
+    Selection,
+    SessionEnd,
+    Status,
+    Talk,
+    Transcript,
+    TypedText,
+    VoiceActivity,
+)
+
+MOST_HOPS = 5  # The longest honest chain (sense, think, say) has 3.
+_LOOP_OVER_MS = 30_000  # The fallback may feed the loop, so it is said once, not once a round.
+_SEEN_IDS = 256  # A broker repeats only what was in flight.
+_LONGEST_HOLD_MS = 30_000  # In case a gesture's release is lost.
+
+
+class Intake:
+    def __init__(self, memory: Memory, settings: TurnSettings, actions: Actions) -> None:
+        self._memory = memory
+        self._settings = settings
+        self._actions = actions
+
+    def refuses(self, event: Event) -> bool:
+        """Drops an event that must change nothing, and records why."""
+        memory = self._memory
+        keys = [event.id] if event.id else []
+        if isinstance(event, Gesture):  # Published twice, it has two ids but one onset.
+            keys.append(f"{event.gesture} {event.direction} {event.count} {event.start_ms}")
+        if any(key in memory.seen for key in keys):
+            self._ignore(event, "duplicate", "duplicate: it has been received before")
+            return True
+        memory.seen += keys
+        del memory.seen[:-_SEEN_IDS]
+        if isinstance(event, Cue) and event.hops > MOST_HOPS:
+            looped_ms, memory.looped_ms = memory.looped_ms, memory.now_ms
+            if memory.now_ms - looped_ms < _LOOP_OVER_MS:
+                return True  # Any decision, even to ignore it, could cause the next round.
+        if event.type in DERIVED:
+            self._ignore(event, "reserved", f"only the arbitrator derives {event.type}")
+            return True
+        return False
+
+    def signals(self, event: Event) -> Iterator[Signal]:
+        memory, settings, now_ms = self._memory, self._settings, self._memory.now_ms
+        if isinstance(event, TypedText | Selection | Talk):
+            memory.visit.touch(now_ms)
+        match event:
+            case VoiceActivity() if memory.spoken.hear_voice(event, now_ms, settings):
+                yield Signal.of(event, now_ms, "voice.began")
+            case Transcript() | Noise():
+                memory.spoken.hear_result(event, now_ms, settings)
+            case Proposal():
+                yield from self._proposal(event)
+            case Playback():
+                self._playback(event)
+            case Faces():
+                for face in event.faces:
+                    if face.engaged:
+                        yield Signal.of(event, now_ms, "visitor.moved", x=face.x, y=face.y)
+                        break
+            case Presence() if memory.visit.see(event, now_ms, settings):
+                yield Signal.of(event, now_ms, "visitor.arrived")
+            case Release():
+                self._release(event)
+            case Answer():
+                yield from self._answer(event)
+            case TypedText():
+                memory.typed.hear_text(event, now_ms)
+            case Talk():
+                memory.spoken.press(event, now_ms)
+            case OperatorCommand() if now_ms < memory.operator_until_ms:
+                memory.operator_until_ms = now_ms + settings.take_over_ms
+            case Status():
+                yield from self._status(event)
+            case SessionEnd():
+                self._drop_open_turns()
+
+    def own_signal(self, event: Event) -> Signal:
+        """The event as a cue in its own right."""
+        memory = self._memory
+        signal = Signal.of(event, memory.now_ms)
+        signal.owed = isinstance(event, Gesture | Selection | OperatorCommand | Cue)
+        if isinstance(event, Gesture) and event.held:
+            signal.held_until_ms = event.end_ms + _LONGEST_HOLD_MS
+        if isinstance(event, Cue) and memory.utterance and event.type in memory.utterance.missing:
+            memory.utterance.take_evidence(event)
+            memory.visit.keep(memory.now_ms, self._settings.linger_ms)
+            signal.owed = False
+        return signal
+
+    def _status(self, status: Status) -> Iterator[Signal]:
+        memory, now_ms = self._memory, self._memory.now_ms
+        memory.down = status.down
+        memory.visit.set_camera(status.camera, now_ms, self._settings)
+        if "voice" in status.down:
+            memory.spoken.lose_voice()
+        if not status.camera:
+            for cue in memory.recent:
+                cue.held_until_ms = cue.held_until_ms and min(cue.held_until_ms, now_ms)
+        first, memory.started = not memory.started, True
+        if first and (status.last_utterance or status.last_visit):
+            memory.visit.carry_on(status)
+            memory.visit.touch(now_ms)
+            memory.told_state = None
+            memory.last_utterance = status.last_utterance
+            if status.last_utterance:
+                number = status.last_utterance
+                memory.utterance = Utterance(number=number, stage="playing", news_ms=now_ms)
+            yield Signal.at(now_ms, "arbitrator.restarted", Signal.of(status, now_ms))
+
+    def _proposal(self, proposal: Proposal) -> Iterator[Signal]:
+        memory = self._memory
+        if (
+            memory.typed.is_closed(proposal)
+            if proposal.typed
+            else proposal.end_ms <= memory.spoken.closed_ms
+        ):
+            self._ignore(proposal, "stale", "stale: its turn has ended")
+        elif proposal.typed:
+            yield memory.typed.hear_proposal(proposal, memory.now_ms)
+        elif muted := memory.spoken.hear_proposal(proposal, memory.now_ms, self._settings):
+            yield muted
+
+    def _answer(self, answer: Answer) -> Iterator[Signal]:
+        memory, utterance = self._memory, self._memory.utterance
+        if not (
+            utterance
+            and utterance.number == answer.utterance
+            and utterance.stage in ("thinking", "streaming")
+        ):
+            self._ignore(answer, "stale", "stale: its utterance has ended")
+        elif answer.hops > MOST_HOPS:
+            yield Signal.of(answer, memory.now_ms, "arbitrator.loop")
+        elif answer.last and not (answer.reply.text or utterance.said):
+            yield Signal.of(answer, memory.now_ms, "answer.failed", stage=utterance.stage)
+        else:
+            first = not utterance.said
+            self._actions.relay(utterance, answer)
+            if first and memory.spoken.open:  # The visitor began while the avatar was thinking.
+                yield Signal.at(memory.now_ms, "voice.began", Signal.of(answer, memory.now_ms))
+
+    def _playback(self, playback: Playback) -> None:
+        memory, utterance = self._memory, self._memory.utterance
+        if not (utterance and utterance.said and utterance.number == playback.utterance):
+            return
+        if not utterance.follow(playback):
+            memory.spoken.playback.begin(playback.end_ms)
+        else:
+            memory.utterance = None
+            memory.spoken.playback.end(playback.end_ms)
+
+    def _release(self, release: Release) -> None:
+        for cue in self._memory.recent:
+            if cue.held_until_ms is not None and cue.start_ms == release.start_ms:
+                cue.held_until_ms = release.end_ms
+
+    def _drop_open_turns(self) -> None:
+        memory = self._memory
+        turns = [cue for cue in memory.recent if cue.turn]
+        memory.recent = [cue for cue in memory.recent if not cue.turn]
+        if spoken := memory.spoken.close(memory.now_ms, self._settings):
+            turns.append(spoken)
+        while memory.typed.unread:
+            turns.append(memory.typed.give_up())
+        for turn in turns:
+            self._actions.drop(turn, "stale", "stale: the client has left")
+
+    def _ignore(self, event: Event, rule: str, reason: str) -> None:
+        self._actions.ignore(Why(rule, (event.id,) if event.id else (), event.hops), reason)
