@@ -9,13 +9,14 @@ import msgspec
 
 from agents.speaker.cache import DiskCache
 from agents.speaker.core import JOB, SpeakerCore
+from agents.speaker.reading.reader import Reader
 from agents.speaker.rendering import Piece, render
 from agents.speaker.sentences import Sentence, sentences
 from agents.speaker.settings import FASTEST, SLOWEST, SpeakerSettings
 from bus.core import Agent, Job
 from models.speech import Synthesiser
 
-_RENDERING_VERSION = 1  # Raise it when a sentence would get other sound or marks than are cached.
+_RENDERING_VERSION = 2  # Raise it when a sentence would get other sound or marks than are cached.
 _VIRTUAL_SYNTHESIS_MS = 80  # For each piece.
 
 
@@ -26,7 +27,7 @@ class Speaker(Agent):
         self, voice: Synthesiser, language: str, settings: SpeakerSettings, cache_folder: Path
     ) -> None:
         self._voice = voice
-        self._language = language
+        self._reader = Reader(language, settings.pronounce)
         self._settings = settings
         self._cache = DiskCache(cache_folder, settings.cache_mb * 10**6)
         self._fixed: dict[str, Sentence] = {}  # By key, most needed first.
@@ -45,6 +46,8 @@ class Speaker(Agent):
     def chores(self) -> Iterator[None]:
         fixed = self._fixed
         for key, sentence in fixed.items():
+            if fixed is not self._fixed:  # The content was reloaded, with chores of its own.
+                return
             if key in self._cache:
                 continue
             pieces = []
@@ -55,7 +58,7 @@ class Speaker(Agent):
                 return
 
     def _sentences(self, text: str) -> list[Sentence]:
-        return sentences(text, self._language, self._settings.pronounce)
+        return sentences(text, self._reader)
 
     def _job(self, sentence: Sentence, reply_speed: float) -> Job:
         speed = min(max(reply_speed * self._settings.speed, SLOWEST), FASTEST)

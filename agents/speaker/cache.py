@@ -4,7 +4,6 @@ import os
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 import msgspec
 
@@ -39,9 +38,7 @@ class DiskCache:
             if not self._make_room(len(content), keep):
                 return False
             self._folder.mkdir(parents=True, exist_ok=True)
-            with NamedTemporaryFile(dir=self._folder, delete=False) as file:
-                file.write(content)
-            Path(file.name).replace(self._folder / key)
+            (self._folder / key).write_bytes(content)  # If cut short, it reads as missing.
         except OSError:
             return False
         self._sizes[key] = len(content)

@@ -14,6 +14,7 @@ from bus.events import Decision, Marks, Reply, Speech, SpeechDone, Viseme, Word
 
 JOB = "sentence"
 _SAMPLE_BYTES = 2
+_RECENT_DECISIONS = 16  # Remembered, since the broker may deliver one twice.
 _Mark = TypeVar("_Mark", Viseme, Word)
 
 
@@ -23,7 +24,8 @@ class _Utterance:
     speed: float
     more: bool = True
     waiting: deque[Sentence] = field(default_factory=deque)
-    rendering: bool = False
+    rendering: Sentence | None = None
+    pause_ms: int = 0  # Owed before the next sound. After the last, it would only hold up the turn.
     samples: int = 0  # Sent so far.
 
 
@@ -38,8 +40,13 @@ class SpeakerCore:
         self._split = split
         self._job_for = job_for
         self._utterance: _Utterance | None = None
+        self._recent: deque[Decision] = deque(maxlen=_RECENT_DECISIONS)
 
     def handle(self, item: Input, now_ms: int) -> Sequence[Output]:
+        if isinstance(item, Decision) and item.action in ("say", "say_more"):
+            if item in self._recent:
+                return []
+            self._recent.append(item)
         if isinstance(item, Decision) and item.action == "say":
             self._utterance = _Utterance(item, (item.reply or Reply()).speed)
             return [Cancel(JOB), *self._add_text(self._utterance, item)]
@@ -55,8 +62,9 @@ class SpeakerCore:
                 return [Cancel(JOB)]
             case Part(value=piece):
                 return self._publish(utterance, piece)
-            case Done():
-                utterance.rendering = False
+            case Done() if utterance.rendering:
+                utterance.pause_ms = utterance.rendering.pause_ms if utterance.samples else 0
+                utterance.rendering = None
                 return self._go_on(utterance)
             case Failed():
                 return self._finish(utterance, failed=True)
@@ -69,8 +77,8 @@ class SpeakerCore:
 
     def _go_on(self, utterance: _Utterance) -> list[Output]:
         if utterance.waiting:
-            utterance.rendering = True
-            return [self._job_for(utterance.waiting.popleft(), utterance.speed)]
+            utterance.rendering = utterance.waiting.popleft()
+            return [self._job_for(utterance.rendering, utterance.speed)]
         return [] if utterance.more else self._finish(utterance, failed=False)
 
     def _finish(self, utterance: _Utterance, *, failed: bool) -> list[Output]:
@@ -81,17 +89,17 @@ class SpeakerCore:
     def _publish(self, utterance: _Utterance, piece: Piece) -> list[Output]:
         outputs: list[Output] = []
         number = utterance.cause.utterance
+        pause_samples = utterance.pause_ms * self._rate // 1000 if piece.pcm else 0
+        utterance.pause_ms = 0
         if piece.words:
-            offset_ms = utterance.samples * 1000 // self._rate
+            offset_ms = (utterance.samples + pause_samples) * 1000 // self._rate
             visemes, words = _later(piece.visemes, offset_ms), _later(piece.words, offset_ms)
             marks = Marks(utterance=number, visemes=visemes, words=words)
             outputs.append(marks.because(utterance.cause))
         if piece.pcm:
-            first = utterance.samples
-            outputs.append(
-                Speech(utterance=number, first_sample=first, rate=self._rate, pcm=piece.pcm)
-            )
-            utterance.samples += len(piece.pcm) // _SAMPLE_BYTES
+            pcm, first = bytes(pause_samples * _SAMPLE_BYTES) + piece.pcm, utterance.samples
+            outputs.append(Speech(utterance=number, first_sample=first, rate=self._rate, pcm=pcm))
+            utterance.samples += len(pcm) // _SAMPLE_BYTES
         return outputs
 
 

@@ -1,5 +1,7 @@
 """Mouth shapes and word times, from the phones of a sentence."""
 
+# ruff: noqa: RUF001 (the look-alike letters are IPA)
+
 from collections.abc import Sequence
 
 from msgspec.structs import replace

@@ -1,6 +1,17 @@
 """Cuts a text into the sentences that are synthesised and cached one by one."""
 
+import itertools
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+
+from agents.speaker.reading.reader import Reader
+
+# The wait for a sentence's first sound, and the memory it takes, grow with its length.
+LONGEST_CHARS = 160
+_SHORTEST_CLAUSE_CHARS = 30
+_CHARS_A_DIGIT = 7  # About what a digit takes, written out.
+_FULL_STOP_MS = 200  # On top of the tenth of a second that a voice leaves by itself.
 
 
 @dataclass(frozen=True)
@@ -8,13 +19,50 @@ class Sentence:
     written: tuple[str, ...]
     spoken: tuple[str, ...]  # What to say for each written word: any number of words, or none.
 
+    @property
+    def pause_ms(self) -> int:
+        return _FULL_STOP_MS if _ends_sentence("".join(self.spoken)) else 0
 
-def sentences(text: str, language: str, pronounce: dict[str, str]) -> list[Sentence]:
+
+def sentences(text: str, reader: Reader) -> list[Sentence]:
+    """Together they hold every item of `text.split()`, in order."""
+    written = text.split()
+    spoken = [word[:LONGEST_CHARS] for word in reader.read(text)]
+    line_ends = set(itertools.accumulate(len(line.split()) for line in text.splitlines()))
+    for last in (end - 1 for end in line_ends - {0, len(written)}):
+        if spoken[last][-1:].isalnum() and not spoken[last + 1][:1].islower():
+            spoken[last] += "."  # A heading or an item of a list, rather than a wrapped line.
     result = []
-    words: list[str] = []
-    for word in text.split():
-        words.append(word)
-        if word[-1] in ".!?" or len(words) > 30:
-            result.append(Sentence(tuple(words), tuple(words)))
-            words = []
-    return [*result, Sentence(tuple(words), tuple(words))] if words else result
+    start = 0
+    for stop in range(1, len(written) + 1):
+        if stop == len(written) or _is_break(spoken[stop - 1], spoken[stop]):
+            for end in _cuts(spoken, start, stop):
+                result.append(Sentence(tuple(written[start:end]), tuple(spoken[start:end])))
+                start = end
+    return result
+
+
+def _is_break(before: str, after: str) -> bool:
+    goes_on = after[:1].islower() or after.startswith(tuple(".!?»"))  # French sets these apart.
+    return _ends_sentence(before) and not goes_on
+
+
+def _ends_sentence(spoken: str) -> bool:
+    return spoken.rstrip("\"'\u201d\u2019», ").endswith((".", "!", "?", "…"))
+
+
+def _cuts(spoken: Sequence[str], start: int, stop: int) -> Iterator[int]:
+    """Where the parts of a sentence end. A long one is cut after a clause, if it has one."""
+    chars = 0
+    clause: tuple[int, int] | None = None  # The latest: where it ends, and the length up to there.
+    for index in range(start, stop):
+        word = spoken[index]
+        size = len(word) + 1 + (_CHARS_A_DIGIT - 1) * len(re.findall(r"\d", word))
+        if chars and chars + size > LONGEST_CHARS:
+            end, chars_cut = clause or (index, chars)
+            yield end
+            chars, clause = chars - chars_cut, None
+        chars += size
+        if word.endswith((",", ";", ":")) and chars >= _SHORTEST_CLAUSE_CHARS:
+            clause = index + 1, chars
+    yield stop

@@ -1,8 +1,11 @@
 """The speaker of a kiosk."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from agents.speaker.settings import DEFAULT_VOICES
+from avatar.errors import InputError
+from avatar.kiosk.content import fixed_texts
 from avatar.kiosk.folder import Kiosk
 from models.piper.voices import voice_model
 from models.runtime import Runtime
@@ -24,4 +27,11 @@ def load(kiosk: Kiosk, runtime: Runtime) -> "Speaker":
     (model,) = models(kiosk)
     voice = Piper(runtime.store.path(model), runtime)
     settings = kiosk.settings
-    return Speaker(voice, settings.language, settings.speaker, runtime.cache / "speech")
+    speaker = Speaker(voice, settings.language, settings.speaker, runtime.cache / "speech")
+    with suppress(InputError):  # A broken sheet is nlp's to report, and must not cost the voice.
+        reload(speaker, kiosk)
+    return speaker
+
+
+def reload(speaker: "Speaker", kiosk: Kiosk) -> None:
+    speaker.set_fixed_texts(fixed_texts(kiosk))

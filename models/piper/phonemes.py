@@ -8,6 +8,8 @@ from threading import Lock
 from piper.phonemize_espeak import EspeakPhonemizer
 
 _ESPEAK_LOCK = Lock()  # It keeps its voice and its place in the text in globals.
+# A sentence has under 300. A script that the voice spells out could take any time and memory.
+_MOST_PHONEMES = 500
 
 
 def phonemise(words: Sequence[str], language: str) -> list[tuple[str, int]]:
@@ -17,8 +19,8 @@ def phonemise(words: Sequence[str], language: str) -> list[tuple[str, int]]:
     show the words: "of the" comes out as one, and "21" as two. So each word is also read alone,
     and the two readings are aligned.
     """
-    together = _read(" ".join(words), language)
-    alone = [_read(word, language) + " " for word in words]
+    together = _read(" ".join(words), language)[:_MOST_PHONEMES]
+    alone = [_read(word, language)[:_MOST_PHONEMES] + " " for word in words]
     owner_alone = [index for index, reading in enumerate(alone) for _ in reading]
     owners: list[int] = []
     matcher = SequenceMatcher(None, together, "".join(alone), autojunk=False)

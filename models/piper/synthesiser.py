@@ -59,8 +59,9 @@ class Piper:
         inputs = {
             "input": np.array([[self._ids[token][0] for token in tokens]], np.int64),
             "input_lengths": np.array([len(tokens)], np.int64),
-            "scales": np.float32(
-                [scales["noise_scale"], scales["length_scale"] / speed, scales["noise_w"]]
+            "scales": np.array(
+                [scales["noise_scale"], scales["length_scale"] / speed, scales["noise_w"]],
+                np.float32,
             ),
         }
         latents, token_frames = self._text.run(None, inputs, self._give_back)

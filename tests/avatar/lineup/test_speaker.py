@@ -1,0 +1,59 @@
+import pytest
+
+from avatar.drivers.virtual import VirtualDriver
+from avatar.errors import InputError
+from avatar.kiosk.folder import open_kiosk
+from avatar.lineup import speaker
+from bus.events import VISEMES, Decision, Marks, Reply, SpeechDone
+from models.runtime import Runtime
+
+ANSWER = "- It is **£2.50** 🙂"
+
+
+def kiosk_with(folder, toml=""):
+    (folder / "kiosk.toml").write_text(toml)
+    return open_kiosk(folder)
+
+
+def test_it_speaks_with_a_broken_sheet_and_caches_once_that_is_mended(tmp_path, runtime):
+    kiosk = kiosk_with(tmp_path)
+    runtime.store.fetch(*speaker.models(kiosk))
+    agent = speaker.load(kiosk, Runtime(device="cpu", cache=tmp_path / "cache"))
+    events = []
+    driver = VirtualDriver({"speaker": agent}, events.append)
+
+    def say(number):
+        reply = Reply(text=ANSWER)
+        say = Decision(rule="test", action="say", channel="speech", utterance=number, reply=reply)
+        driver.publish(say, "arbitrator")
+        driver.run_until(driver.now_ms + 5000)
+
+    say(1)
+    (marks,) = (event for event in events if isinstance(event, Marks))
+    assert [word.word for word in marks.words] == ANSWER.split()
+    assert [word.end_ms > word.start_ms for word in marks.words] == [False, True, True, True, False]
+    assert {"PP", "FF", "sil"} <= {shape.viseme for shape in marks.visemes} <= set(VISEMES)
+    assert isinstance(events[-1], SpeechDone)
+    assert not (tmp_path / "cache").exists()
+
+    (tmp_path / "answers.csv").write_text(f"id,questions,answer\nprice,How much?,{ANSWER}", "utf-8")
+    speaker.reload(agent, kiosk)
+    say(2)
+    assert len(list((tmp_path / "cache" / "speech").iterdir())) == 1
+
+
+@pytest.mark.parametrize(
+    ("toml", "path"),
+    [
+        ('language = "de"', "de/de_DE/thorsten/medium/de_DE-thorsten-medium.onnx"),
+        ('speaker.voice = "en_GB-cori-high"', "en/en_GB/cori/high/en_GB-cori-high.onnx"),
+    ],
+)
+def test_the_language_or_a_setting_picks_the_voice(tmp_path, toml, path):
+    (model,) = speaker.models(kiosk_with(tmp_path, toml))
+    assert {source.path for source in model.sources} == {path, f"{path}.json"}
+
+
+def test_a_name_that_is_not_a_voices_is_refused(tmp_path):
+    with pytest.raises(InputError, match="voice"):
+        kiosk_with(tmp_path, 'speaker.voice = "../cori"')
