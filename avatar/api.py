@@ -1,14 +1,76 @@
 """The public Python API. Skills, plug-ins and research scripts import only from here."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from agents.nlp.skills import Request, Result, Words, skill
-from bus.events import Card, Evidence, Line
+from avatar.errors import InputError
+from bus.events import (
+    Audio,
+    Card,
+    Cue,
+    Decision,
+    Event,
+    Evidence,
+    Gesture,
+    Line,
+    Playback,
+    PlayedAudio,
+    Presence,
+    Proposal,
+    Transcript,
+    Video,
+)
+
+if TYPE_CHECKING:
+    from avatar.research.decisions import Difference
+    from avatar.research.exports import export
+    from avatar.research.recording import Recording
+    from avatar.research.replay import Replay, Replayer
+    from avatar.telemetry.turns import TimedTurn, find_turns
 
 __all__ = [
+    "Audio",
     "Card",
+    "Cue",
+    "Decision",
+    "Difference",
+    "Event",
     "Evidence",
+    "Gesture",
+    "InputError",
     "Line",
+    "Playback",
+    "PlayedAudio",
+    "Presence",
+    "Proposal",
+    "Recording",
+    "Replay",
+    "Replayer",
     "Request",
     "Result",
+    "TimedTurn",
+    "Transcript",
+    "Video",
     "Words",
+    "export",
+    "find_turns",
     "skill",
 ]
+
+# Imported on first use, so that a skill does not load the research tools.
+_RESEARCH = {
+    "Difference": "avatar.research.decisions",
+    "Recording": "avatar.research.recording",
+    "Replay": "avatar.research.replay",
+    "Replayer": "avatar.research.replay",
+    "TimedTurn": "avatar.telemetry.turns",
+    "export": "avatar.research.exports",
+    "find_turns": "avatar.telemetry.turns",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _RESEARCH:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_RESEARCH[name]), name)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -156,6 +156,14 @@ class TurnFinder:
                     turn.reach("delivery", event)
                 return True
         return False
+
+
+def find_turns(events: Iterable[Event]) -> Iterator[TimedTurn]:
+    """The turns of one session."""
+    finder = TurnFinder()
+    for event in events:
+        yield from finder.follow(event)
+    yield from finder.finish()
 
 
 class TurnObserver(Observer):

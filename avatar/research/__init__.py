@@ -1,0 +1,1 @@
+"""Recordings, replays, and the views and exports that explain them."""

@@ -1,0 +1,179 @@
+"""Reads a recording from its start, a chunk at a time, however long it is."""
+
+import heapq
+import struct
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+import msgspec
+import zstandard
+from mcap.exceptions import McapError
+from mcap.records import Channel, Chunk, McapRecord, Message, MessageIndex
+from mcap.stream_reader import StreamReader, breakup_chunk
+from mcap.writer import MCAP0_MAGIC
+
+from avatar.errors import InputError
+from avatar.research.format import (
+    AUDIO_TOPIC,
+    FORMAT_VERSION,
+    HEADER_TOPIC,
+    MEDIA_TOPICS,
+    SEAL_TOPIC,
+    VIDEO_TOPIC,
+    Header,
+    Seal,
+    sealed,
+    to_media,
+)
+from bus.events import Cue, Event, Media, OperatorCommand, Selection, Talk, TypedText, decode
+
+_LARGEST_CHUNK_BYTES = 2**28  # Ours are near 1 MB. A length beyond this is damage.
+_DAMAGE = (McapError, ValueError, KeyError, struct.error, zstandard.ZstdError, RuntimeError)
+
+
+def is_recording(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            start = file.read(len(MCAP0_MAGIC))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the file's name.") from error
+    if not start:
+        raise InputError(f"{path}: the file is empty. Copy or record it again.")
+    return start == MCAP0_MAGIC
+
+
+class Recording:
+    """One visit, as `avatar run --record` wrote it.
+
+    Reading fills in `faults`, with what was wrong with the file, and `altered_ms`, with the time
+    of the first events that do not match their seal.
+    """
+
+    has_echo = True  # An avatar spoke in the room, and `media` holds what it played.
+
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self.path = Path(path)
+        self.faults: set[str] = set()
+        self.altered_ms: int | None = None
+        if not is_recording(self.path):
+            raise InputError(f"{self.path} is not an MCAP file. Give a recording.")
+        self.header = self._read_header()
+        self.start_ms = self.header.start_ms
+
+    @cached_property
+    def duration_ms(self) -> int | None:
+        first_ns, last_ns = 0, 0
+        for record in self._outer_records():
+            if isinstance(record, Chunk):
+                first_ns = first_ns or record.message_start_time
+                last_ns = max(last_ns, record.message_end_time)
+        return (last_ns - first_ns) // 10**6 or None
+
+    @cached_property
+    def has_sound(self) -> bool:
+        return any(self._messages(AUDIO_TOPIC.__eq__))
+
+    @cached_property
+    def has_picture(self) -> bool:
+        return any(self._messages(VIDEO_TOPIC.__eq__))
+
+    def events(self) -> Iterator[Event]:
+        """All but media, in the order that the gateway met them."""
+        crc32, since_ms = 0, self.start_ms
+        at_ms = since_ms
+        for topic, payload in self._messages(lambda topic: topic not in MEDIA_TOPICS):
+            try:
+                if topic == SEAL_TOPIC:
+                    if msgspec.json.decode(payload, type=Seal).crc32 != crc32:
+                        self._altered(since_ms)
+                    crc32, since_ms = 0, at_ms
+                    continue
+                crc32 = sealed(crc32, payload)
+                if topic != HEADER_TOPIC:
+                    event = decode(topic, payload)
+                    at_ms = event.published_ms
+                    yield event
+            except ValueError:
+                self._altered(since_ms)
+        if crc32:
+            self._altered(since_ms)
+
+    def media(self) -> Iterator[Media]:
+        """The microphone, the camera and what was played."""
+        for topic, payload in self._messages(MEDIA_TOPICS.__contains__):
+            try:
+                yield to_media(topic, payload)
+            except ValueError:
+                self._damaged()
+
+    def inputs(self) -> Iterator[Event]:
+        """What came from outside the engine, for a replay of perception."""
+        outside = TypedText | Selection | Talk | OperatorCommand | Cue
+        events = (event for event in self.events() if isinstance(event, outside))
+        return heapq.merge(events, self.media(), key=lambda event: event.published_ms)
+
+    def _altered(self, at_ms: int) -> None:
+        if self.altered_ms is None:
+            self.altered_ms = at_ms
+            seconds = (at_ms - self.start_ms) / 1000
+            self.faults.add(f"an event soon after {seconds:.1f} s is not as it was recorded")
+
+    def _damaged(self) -> None:
+        self.faults.add("it is cut short or damaged; what could be read was used")
+
+    def _read_header(self) -> Header:
+        for _, payload in self._messages(HEADER_TOPIC.__eq__):
+            with suppress(ValueError):
+                version = msgspec.json.decode(payload, type=dict).get("format_version")
+                if version != FORMAT_VERSION:
+                    raise InputError(
+                        f"{self.path} has format version {version}, and this engine reads version "
+                        f"{FORMAT_VERSION}. Upgrade avatar-engine."
+                    )
+                return msgspec.json.decode(payload, type=Header)
+        cause = "is cut short before its first event" if self.faults else "has no recording header"
+        raise InputError(f"{self.path} {cause}. Give a file made by `avatar run --record`.")
+
+    def _messages(self, wanted: Callable[[str], bool]) -> Iterator[tuple[str, bytes]]:
+        topics: dict[int, str] = {}
+
+        def may_matter(channel: int) -> bool:
+            return channel not in topics or wanted(topics[channel])
+
+        try:
+            for record in self._records(may_matter):
+                if isinstance(record, Channel):
+                    topics[record.id] = record.topic
+                elif isinstance(record, Message) and wanted(topics[record.channel_id]):
+                    yield topics[record.channel_id], record.data
+        except _DAMAGE:
+            self._damaged()
+
+    def _records(self, may_matter: Callable[[int], bool]) -> Iterator[McapRecord]:
+        """A chunk stays packed if the indexes after it name no channel that may matter."""
+        chunk: Chunk | None = None
+        channels: list[int] = []
+        for record in self._outer_records():
+            if isinstance(record, MessageIndex):
+                channels.append(record.channel_id)
+                continue
+            if chunk and (record is None or not channels or any(map(may_matter, channels))):
+                if chunk.uncompressed_size > _LARGEST_CHUNK_BYTES:
+                    raise ValueError("chunk too large")
+                yield from breakup_chunk(chunk, validate_crc=True)
+            chunk, channels = record if isinstance(record, Chunk) else None, []
+            if record:
+                yield record
+
+    def _outer_records(self) -> Iterator[McapRecord | None]:
+        """Ends with None if the file breaks off."""
+        with self.path.open("rb") as file:
+            reader = StreamReader(file, emit_chunks=True, record_size_limit=_LARGEST_CHUNK_BYTES)
+            try:
+                yield from reader.records
+            except (*_DAMAGE, MemoryError, OverflowError):  # The last two, from a damaged length.
+                self._damaged()
+                yield None
