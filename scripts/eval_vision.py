@@ -24,7 +24,7 @@ from models.runtime import Runtime
 from models.vision.source import LANDMARKS
 from tests.agents.vision.footage import clip, gestures, head_trace_gestures, play, still
 
-PHOTO_MS = 2000
+PHOTO_MS = 1600
 COMMANDS = {
     "thumbs_up": ("hagrid/like", "standing/up"),
     "thumbs_down": ("hagrid/dislike", "standing/down"),

@@ -8,7 +8,7 @@ from agents.vision.settings import VisionSettings
 from agents.vision.sight import Scene, Sight
 from agents.vision.watcher import Watcher
 from bus.core import Agent, Core, Done, Failed, Input, Job, Output
-from bus.events import Status, Video, VoiceActivity
+from bus.events import Decision, Status, Video
 
 _BUSY_PERIOD_MS = 100  # Four samples of the quickest wave or nod.
 _EMPTY_PERIOD_MS = 200
@@ -19,7 +19,7 @@ _log = logging.getLogger(__name__)
 
 
 class VisionAgent(Agent):
-    listens = ("media/video", "session.status", "voice.activity")
+    listens = ("media/video", "session.status", "decision")
 
     def __init__(self, sight: Sight, settings: VisionSettings) -> None:
         self._sight = sight
@@ -53,10 +53,9 @@ class VisionCore:
                     _log.warning("A frame could not be analysed: %r", error)
                 self._looking, self._looked_ms = False, self._scene.at_ms
                 return self._look()
-            case VoiceActivity():
-                self._speech = item.speaking
+            case Decision(action="state"):
+                self._speech = item.value == "listening"
             case Status():
-                self._speech = self._speech and "voice" not in item.down
                 ended = [] if item.camera else self._watcher.end_gestures()
                 return [*ended, *self._watcher.presence(now_ms)]  # An arbitrator may be new.
         return []

@@ -17,6 +17,10 @@ class Crowd:
     visitor: Head | None = None  # Where the engaged visitor was last seen.
     others: tuple[Head, ...] = ()
 
+    @property
+    def size(self) -> int:
+        return len(self.others) + (self.visitor is not None)
+
     def is_bystanders(self, hand: Skeleton) -> bool:
         """Until someone is engaged, any hand may turn out to be the visitor's."""
         visitor = self.visitor

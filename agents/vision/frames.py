@@ -1,10 +1,12 @@
 """Decodes a camera frame, and tells whether it shows anything new."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
 from bus.events import Video
-from models.vision.region import Picture
+from models.vision.region import Picture, Region
 
 _SIDE_PX = 640  # Every frame gets this longer side, so tracks survive a change of resolution.
 _REDUCTIONS = {
@@ -12,8 +14,8 @@ _REDUCTIONS = {
     4: cv2.IMREAD_REDUCED_COLOR_4,
     2: cv2.IMREAD_REDUCED_COLOR_2,
 }
-_THUMBNAIL_CELLS = (40, 30)  # A cell is smaller than a distant hand, and averages noise away.
-_CHANGE_LEVELS = 12  # Of 255.
+_CELL_PX = 16  # Of a thumbnail. It is smaller than a distant hand, and averages noise away.
+_CHANGE_LEVELS = 16  # Of 255.
 
 
 class BrokenFrame(Exception):
@@ -34,10 +36,17 @@ def decode(frame: Video) -> Picture:
 
 
 def thumbnail(picture: Picture) -> Picture:
+    rows, columns = (max(side // _CELL_PX, 1) for side in picture.shape[:2])
     # Averaging is quick only at a whole ratio, so the picture is first sampled to one.
-    sampled = cv2.resize(picture, (4 * _THUMBNAIL_CELLS[0], 4 * _THUMBNAIL_CELLS[1]))
-    return cv2.resize(sampled, _THUMBNAIL_CELLS, interpolation=cv2.INTER_AREA)
+    sampled = cv2.resize(picture, (4 * columns, 4 * rows))
+    return cv2.resize(sampled, (columns, rows), interpolation=cv2.INTER_AREA)
 
 
-def differ(one_thumbnail: Picture, other: Picture) -> bool:
-    return bool(cv2.absdiff(one_thumbnail, other).max() > _CHANGE_LEVELS)
+def differ(one_thumbnail: Picture, other: Picture, ignoring: Sequence[Region]) -> bool:
+    if one_thumbnail.shape != other.shape:
+        return True
+    change = cv2.absdiff(one_thumbnail, other)
+    for region in ignoring:
+        centre = int(region.x / _CELL_PX), int(region.y / _CELL_PX)
+        cv2.circle(change, centre, int(region.side / 2 / _CELL_PX), (0, 0, 0), cv2.FILLED)
+    return bool(change.max() > _CHANGE_LEVELS)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from agents.vision.evidence import ENOUGH, support
+from agents.vision.evidence import ENOUGH, beyond, support
 from agents.vision.holds import Holds, Sighting, Sign
 from agents.vision.poses import OPEN_PALM, Hand
 from agents.vision.swings import latest_swings
@@ -52,17 +52,19 @@ class HandGestures:
         waves = [wave for trail in trails if (wave := _wave(trail))]
         self._note_wave(at_ms, hands, waving=bool(waves))
         held = self._holds.signs
-        going_on = [sign for sign in held if any(_still_shows(hand, sign) for hand in hands)]
+        going_on = {
+            sign: at_ms
+            for sign in held
+            if any(_still_shows(hand, sign) for hand in hands) and not self._is_part_of_wave(sign)
+        }
         poses = [
             pose
             for trail in trails
             if not any(_still_shows(trail[-1].hand, sign) for sign in held)
             and (pose := _held_pose(trail))
-            and not (pose.sign in _FLAT_SIGNS and self._after_wave_ms is not None)
+            and not self._is_part_of_wave(pose.sign)
         ]
         new = max(waves or poses, key=lambda sighting: sighting.confidence, default=None)
-        if waves:
-            going_on = [sign for sign in going_on if sign not in _FLAT_SIGNS]
         return self._holds.update(at_ms, going_on, new if heeded else None)
 
     def end(self) -> list[Event]:
@@ -83,6 +85,9 @@ class HandGestures:
             followed.append(trail)
         self._trails = followed + [t for t in spare if at_ms - t[-1].at_ms <= _GRACE_MS]
         return followed
+
+    def _is_part_of_wave(self, sign: Sign) -> bool:
+        return sign in _FLAT_SIGNS and self._after_wave_ms is not None
 
     def _note_wave(self, at_ms: int, hands: Sequence[Hand], *, waving: bool) -> None:
         """A hand that has waved says "stop" only once it has been lowered or closed."""
@@ -114,7 +119,7 @@ def _held_pose(trail: _Trail) -> Sighting | None:
     if len(steady) < frames or now.at_ms - steady[-1].at_ms < hold_ms:
         return None
     confidence = fmean(moment.hand.poses[sign] for moment in steady)
-    return Sighting(sign, steady[-1].at_ms, confidence) if confidence >= ENOUGH else None
+    return Sighting(sign, steady[-1].at_ms, now.at_ms, confidence) if confidence >= ENOUGH else None
 
 
 def _wave(trail: _Trail) -> Sighting | None:
@@ -133,6 +138,7 @@ def _wave(trail: _Trail) -> Sighting | None:
     confidence = min(
         fmean(hand.waving_shape for hand in hands),
         support((max(heights) - min(heights)) / size, no=1.4, yes=0.6),
-        ENOUGH + 0.45 * support(size, no=_LEAST_SWING_PALMS, yes=_CLEAR_SWING_PALMS),
+        beyond(size, least=_LEAST_SWING_PALMS, clear=_CLEAR_SWING_PALMS),
     )
-    return Sighting(WAVE, swings[0].start_ms, confidence) if confidence >= ENOUGH else None
+    wave = Sighting(WAVE, swings[0].start_ms, swings[-1].end_ms, confidence)
+    return wave if confidence >= ENOUGH else None

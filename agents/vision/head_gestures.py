@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 from statistics import fmean
 
-from agents.vision.evidence import ENOUGH, support
+from agents.vision.evidence import ENOUGH, beyond, support
 from agents.vision.head import Turn
 from agents.vision.holds import Holds, Sighting, Sign
 from agents.vision.swings import Sample, Swing, latest_swings
@@ -12,7 +12,7 @@ from bus.events import Event
 
 _MEMORY_MS = 3000
 _MAX_REST_MS = 350  # A head that waits longer before it turns back was looking at something.
-_GRACE_MS = 500
+_GRACE_MS = 800
 _RETURN = 0.6  # How much of a swing the next must undo.
 
 
@@ -26,7 +26,7 @@ class _Movement:
 
 
 _ONE_NOD = _Movement(Sign("nod"), swings=2, max_swing_ms=450, least_deg=7, clear_deg=13)
-_NODDING = _Movement(Sign("nod"), swings=3, max_swing_ms=700, least_deg=4, clear_deg=9)
+_NODDING = _Movement(Sign("nod"), swings=3, max_swing_ms=700, least_deg=5, clear_deg=10)
 # Two swings would be a glance to the side and back.
 _SHAKE = _Movement(Sign("shake"), swings=3, max_swing_ms=850, least_deg=6, clear_deg=15)
 
@@ -41,18 +41,18 @@ class HeadGestures:
         while self._turns and at_ms - self._turns[0][0] > _MEMORY_MS:
             self._turns.popleft()
         if turn is None:
-            return self._holds.update(at_ms, (), None)
+            return self._holds.update(at_ms, {}, None)
         self._turns.append((at_ms, turn))
         pitch = [(time_ms, past.pitch_deg) for time_ms, past in self._turns]
         yaw = [(time_ms, past.yaw_deg) for time_ms, past in self._turns]
         new = (
             _find(_SHAKE, yaw, pitch) or _find(_NODDING, pitch, yaw) or _find(_ONE_NOD, pitch, yaw)
         )
-        going_on = [
-            movement.sign
+        going_on = {
+            movement.sign: swings[-1].end_ms
             for movement, along in ((_SHAKE, yaw), (_NODDING, pitch))
-            if len(_swings(movement, along)) > 1
-        ]
+            if len(swings := _swings(movement, along)) > 1
+        }
         return self._holds.update(at_ms, going_on, new)
 
     def end(self) -> list[Event]:
@@ -80,5 +80,6 @@ def _find(movement: _Movement, along: list[Sample], across: list[Sample]) -> Sig
     straightness = support((max(strayed) - min(strayed)) / size_deg, no=1.0, yes=0.4)
     if straightness < ENOUGH:
         return None
-    clearness = support(size_deg, no=movement.least_deg, yes=movement.clear_deg)
-    return Sighting(movement.sign, swings[0].start_ms, min(straightness, ENOUGH + 0.45 * clearness))
+    clearness = beyond(size_deg, least=movement.least_deg, clear=movement.clear_deg)
+    confidence = min(straightness, clearness)
+    return Sighting(movement.sign, swings[0].start_ms, swings[-1].end_ms, confidence)

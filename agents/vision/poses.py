@@ -10,7 +10,7 @@ from statistics import fmean
 
 import numpy as np
 
-from agents.vision.evidence import support
+from agents.vision.evidence import SUREST, support
 from agents.vision.holds import Sign
 from models.vision.hands import Skeleton
 from models.vision.region import Points
@@ -19,7 +19,6 @@ OPEN_PALM = Sign("open_palm")
 _WRIST, _THUMB_BASE, _THUMB_TIP = 0, 2, 4
 _KNUCKLES = _INDEX, _MIDDLE, _RING, _LITTLE = 5, 9, 13, 17
 _JOINT, _TIP = 1, 3  # Counted from a finger's knuckle.
-_SUREST = 0.97  # The skeleton is itself an estimate.
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ def read_hand(skeleton: Skeleton, *, at_face: bool = False) -> Hand:
     poses = {**_thumbs(shape), OPEN_PALM: _open_palm(shape)}
     if not at_face:
         poses |= _counts(shape) | _points(shape)
-    sureness = _SUREST * support(skeleton.score, no=0, yes=0.95)
+    sureness = SUREST * support(skeleton.score, no=0, yes=0.95)
     return Hand(
         fingers=skeleton.points[_INDEX:, :2].mean(axis=0),
         palm_px=skeleton.palm_px,
@@ -46,6 +45,8 @@ def read_hand(skeleton: Skeleton, *, at_face: bool = False) -> Hand:
 
 
 class _Shape:
+    """Its conditions are supports, from 0 to 1."""
+
     def __init__(self, skeleton: Skeleton) -> None:
         self._skeleton = skeleton
         self._points = skeleton.points
@@ -65,7 +66,7 @@ class _Shape:
 
     @property
     def thumb_out(self) -> float:
-        """Clear of the palm, and not in a ring with the index finger."""
+        """Well clear of the palm, and not in a ring with the index finger."""
         return min(
             support(self.palms(_THUMB_TIP, _RING), no=0.8, yes=1.2),
             support(self.palms(_THUMB_TIP, _INDEX + _JOINT), no=0.35, yes=0.65),
@@ -73,24 +74,42 @@ class _Shape:
         )
 
     @property
+    def thumb_beside(self) -> float:
+        """Next to the fingers, as one more of them. Folded, it would hold the others down."""
+        clear = support(self.palms(_THUMB_TIP, _RING), no=0.65, yes=1.0)
+        return min(clear, support(self._thumb_outward_palms, no=0.15, yes=0.45))
+
+    @property
     def thumb_across(self) -> float:
         """Laid over the palm, which is all that tells four fingers from an open hand."""
-        outward = self.direction(_LITTLE, _INDEX)
-        beside = (self._points[_THUMB_TIP] - self._points[_INDEX]) @ outward
         # Counted fingers are spread. With the fingers together the thumb must lie further in.
-        spread = self.palms(_INDEX + _TIP, _LITTLE + _TIP) / self.palms(_INDEX, _LITTLE)
-        allowance = 0.15 * support(spread, no=1.4, yes=1.1)
-        return support(beside / self._skeleton.palm_px + allowance, no=0.25, yes=-0.2)
+        return support(self._thumb_outward_palms + 0.15 * (1 - self.spread), no=0.25, yes=-0.2)
+
+    @property
+    def spread(self) -> float:
+        tips_apart = self.palms(_INDEX + _TIP, _LITTLE + _TIP) / self.palms(_INDEX, _LITTLE)
+        return support(tips_apart, no=1.0, yes=1.4)
+
+    @property
+    def flat_on(self) -> float:
+        return support(abs(self._right_palm_to_camera), no=0.3, yes=0.7)
 
     @property
     def shows_palm(self) -> float:
         """One hand's palm has the outline of the other's back, so this rests on which it is."""
+        facing = self._right_palm_to_camera * (2 * self._skeleton.rightness - 1)
+        return min(self.flat_on, support(facing, no=-0.8, yes=0))
+
+    @property
+    def _right_palm_to_camera(self) -> float:
+        """From -1 to 1: how squarely the palm faces the camera, if this is a right hand."""
         normal = np.cross(self.direction(_WRIST, _INDEX), self.direction(_WRIST, _LITTLE))
-        toward_camera = -_unit(normal)[2]  # If it is a right hand.
-        return min(
-            support(abs(toward_camera), no=0.3, yes=0.7),
-            support(toward_camera * (2 * self._skeleton.rightness - 1), no=-0.8, yes=0),
-        )
+        return -float(_unit(normal)[2])
+
+    @property
+    def _thumb_outward_palms(self) -> float:
+        offset = self._points[_THUMB_TIP] - self._points[_INDEX]
+        return float(offset @ self.direction(_LITTLE, _INDEX)) / self._skeleton.palm_px
 
     def _stretch(self, knuckle: int) -> float:
         # The model gives the skeleton twice, and the two err on different hands.
@@ -120,16 +139,15 @@ def _open_palm(shape: _Shape) -> float:
 
 def _counts(shape: _Shape) -> dict[Sign, float]:
     index, middle, ring, little = shape.stretched
-    thumb = shape.thumb_out
     alone = min(index, 1 - middle, 1 - ring, 1 - little, _index_upright(shape))
     pair = min(index, middle, 1 - ring, 1 - little, support(shape.palm_rise, no=-0.4, yes=0.1))
-    raised = support(shape.palm_rise, no=0.2, yes=0.6)
+    shown = min(shape.flat_on, support(shape.palm_rise, no=0.4, yes=0.8))
     least, *other_three = sorted(shape.stretched)
     fits = {
-        1: min(alone, 1 - thumb),
-        2: max(min(pair, 1 - thumb), min(alone, thumb)),
-        3: max(min(pair, thumb), min(1 - least, *other_three, raised)),
-        4: min(least, shape.thumb_across, raised),
+        1: min(alone, 1 - shape.thumb_out),
+        2: max(min(pair, 1 - shape.thumb_beside), min(alone, shape.thumb_out)),
+        3: max(min(pair, shape.thumb_beside), min(1 - least, *other_three, shown)),
+        4: min(least, shape.thumb_across, shape.spread, shown),
     }
     return {Sign("count", count=count): fit for count, fit in fits.items()}
 

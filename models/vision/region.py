@@ -36,14 +36,18 @@ class Region:
 
     def to_picture(self, points: Points, side_px: int) -> Points:
         """Where points of the crop lie in the picture. A depth, if they have one, is scaled."""
-        placed = points.astype(float) * (self.side / side_px)
+        placed: Points = points.astype(float) * (self.side / side_px)
         from_centre = placed[..., :2] - self.side / 2
         placed[..., :2] = from_centre @ rotation(self.angle_rad).T + (self.x, self.y)
         return placed
 
+    def shift_to(self, other: "Region") -> float:
+        """As a share of this one's side."""
+        return math.hypot(self.x - other.x, self.y - other.y) / self.side
+
     def is_on(self, other: "Region") -> bool:
         """Whether both are about the same thing."""
-        return math.hypot(self.x - other.x, self.y - other.y) < max(self.side, other.side) / 4
+        return min(self.shift_to(other), other.shift_to(self)) < 0.25
 
 
 def rotation(angle_rad: float) -> Points:
