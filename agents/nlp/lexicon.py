@@ -64,8 +64,7 @@ def _grouped(entry: str | list[str]) -> str | list[str]:
 
 def plain(text: str) -> str:
     """Lower-case words with no accents or punctuation, but for what is inside a number."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
     return " ".join(re.findall(r"\d+(?:[:.,]\d+)*|[^\W\d_]+", bare))
 
 
@@ -83,3 +82,11 @@ def holds(pattern: str, words: str) -> bool:
 
 def ends(pattern: str, words: str) -> bool:
     return re.search(rf"\b{pattern}$", words) is not None
+
+
+def without(pattern: str, words: str) -> str:
+    return " ".join(re.sub(rf"\b{pattern}\b", " ", words).split())
+
+
+def content_words(words: str, lexicon: Lexicon) -> str:
+    return without(lexicon.function_words, words)

@@ -1,7 +1,7 @@
 """Reads answers.csv or answers.xlsx into rows, and says what is wrong with any of them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from agents.nlp.content import Row
 from avatar.errors import InputError
+from avatar.kiosk.folder import nearest_hint
 from avatar.kiosk.table import Table, read_table
 from bus.events import Card
 
@@ -61,6 +62,18 @@ def read_sheet(folder: Path) -> Sheet:
         except _RowFault as fault:
             faults.append(f"{file}, row {number}: {fault}")
     return Sheet(file, rows, (*faults, *_unreachable(file, rows)), (*_misspelt(file, table),))
+
+
+def link_faults(sheet: Sheet, skills: Collection[str]) -> Iterator[str]:
+    """What can be found wrong only once the ids of the skills are known."""
+    known = {*(row.id for row in sheet.rows.values()), *skills}
+    for number, row in sheet.rows.items():
+        if row.id in skills:
+            yield f'{sheet.place(number)}: "{row.id}" is also the name of a skill. Rename one.'
+        for link in row.links:
+            if link not in known:
+                hint = nearest_hint(link, sorted(known))
+                yield f'{sheet.place(number)}: "{link}" is no row or skill. {hint}'
 
 
 def _sheet_file(folder: Path) -> Path:

@@ -40,6 +40,7 @@ class Reply(Value, frozen=True, kw_only=True):
     """If set, the reply is not worked out yet: a `think` decision hands this token back to nlp."""
     needs: tuple[str, ...] = ()
     """Types of cue that a deferred reply wants first, each asked for by a `sense` decision."""
+    unanswered: tuple[str, ...] = ()  # The questions that it admits it cannot answer.
 
 
 class Proposal(Event, frozen=True, kw_only=True, tag="nlp.proposal"):
@@ -58,6 +59,7 @@ class Proposal(Event, frozen=True, kw_only=True, tag="nlp.proposal"):
     continues: bool = False
     """It extends speech that was committed already. `text` and `reply` are for the whole, and
     `label` for the added words alone."""
+    steps: tuple[str, ...] = ()  # The way taken down the ladder, as "step: outcome".
 
 
 class Answer(Event, frozen=True, kw_only=True, tag="nlp.answer"):
@@ -72,6 +74,9 @@ class Progress(Event, frozen=True, kw_only=True, tag="nlp.progress"):
     utterance: int
     stage: Literal["thinking", "routing", "tool_call", "text", "done"]
     detail: str = ""
+    # On `done`, if a language model answered. `start_ms` is then when the thinking began.
+    input_tokens: int = 0
+    output_tokens: int = 0
 
 
 class Line(Value, frozen=True, kw_only=True):

@@ -1,0 +1,169 @@
+"""The nlp agent: proposes a reply to each revision of a turn, and thinks only when told to."""
+
+import logging
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from agents.nlp.calling import SkillCaller
+from agents.nlp.conversation import Conversation
+from agents.nlp.knowledge import Knowledge
+from agents.nlp.proposing import propose
+from agents.nlp.skills import Request
+from agents.nlp.thinking import Thought
+from agents.nlp.turn import Draft, SpokenTurn
+from bus.core import Agent, Cancel, Done, Failed, Input, Job, Output, Part
+from bus.events import (
+    Answer,
+    Decision,
+    Handoff,
+    Playback,
+    Progress,
+    Reply,
+    Transcript,
+    Turn,
+    TypedText,
+)
+
+if TYPE_CHECKING:
+    from agents.nlp.llm import LanguageModels
+
+log = logging.getLogger(__name__)
+
+_SPOKEN, _THINK = "spoken", "think"
+_LADDER_DEADLINE_MS = 2000  # A hundred times what it needs. Then the words alone are tried.
+_LADDER_VIRTUAL_MS = 5
+_THINK_VIRTUAL_MS = 10
+
+
+class NlpAgent(Agent):
+    listens = ("voice.transcript", "input.text", "decision", "gateway.playback")
+
+    def __init__(self, knowledge: Knowledge, clock: Callable[[], datetime] = datetime.now) -> None:
+        self.clock = clock  # For the calendar, never for timing.
+        self.caller = SkillCaller()
+        self.learn(knowledge)
+
+    def learn(self, knowledge: Knowledge) -> None:
+        """Swaps the content. Open sessions use it from their next turn."""
+        self.models = _language_models(knowledge)
+        self.knowledge = knowledge
+
+    def open(self) -> "NlpCore":
+        return NlpCore(self)
+
+
+def _language_models(knowledge: Knowledge) -> "LanguageModels | None":
+    if not knowledge.settings.llm:
+        return None
+    from agents.nlp.llm import LanguageModels
+
+    return LanguageModels(knowledge.settings, knowledge.content.name, knowledge.content.language)
+
+
+class NlpCore:
+    def __init__(self, agent: NlpAgent) -> None:
+        self._agent = agent
+        self._turn = SpokenTurn()
+        self._conversation = Conversation()
+        self._drafts: dict[str, Draft] = {}  # By job, while the model is at work on them.
+        self._thinking: Decision | None = None
+
+    def handle(self, item: Input, now_ms: int) -> Sequence[Output]:
+        match item:
+            case Transcript():
+                draft = self._turn.hear(item)
+                return [self._propose(_SPOKEN, draft)] if draft else []
+            case TypedText():
+                return [self._propose(item.id, Draft(item.text.strip(), (item,), typed=True))]
+            case Decision():
+                return self._follow(item)
+            case Playback():
+                self._conversation.play(item)
+            case Part(name, value) if name == _THINK and self._thinking:
+                return [_timed(value, self._thinking, now_ms)]
+            case Done(name, proposal) if name != _THINK:
+                self._drafts.pop(name, None)
+                return [proposal]
+            case Failed(name, error):
+                return self._recover(name, error)
+        return []
+
+    def _propose(self, name: str, draft: Draft, *, use_model: bool = True) -> Job:
+        if use_model:
+            self._drafts[name] = draft
+        agent, context = self._agent, self._conversation.context(continues=draft.added is not None)
+        return Job(
+            name,
+            lambda: propose(
+                draft, context, agent.knowledge, agent.clock().date(), use_model=use_model
+            ),
+            lane="model" if use_model else None,
+            virtual_ms=_LADDER_VIRTUAL_MS,
+            deadline_ms=_LADDER_DEADLINE_MS if use_model else None,
+        )
+
+    def _recover(self, name: str, error: BaseException) -> list[Output]:
+        step = "A deferred reply" if name == _THINK else "The ladder"
+        log.warning("%s failed with %s.", step, type(error).__name__)
+        if name == _THINK and self._thinking:
+            sorry = Reply(text=self._agent.knowledge.phrases["unavailable"], expression="sorry")
+            return [Answer(utterance=self._thinking.utterance, reply=sorry).because(self._thinking)]
+        draft = self._drafts.pop(name, None)
+        return [self._propose(name, draft, use_model=False)] if draft else []
+
+    def _follow(self, decision: Decision) -> list[Output]:
+        outputs = self._commit(decision.turn, decision) if decision.turn else []
+        match decision.action, decision.reply:
+            case "say" | "say_more", Reply() as reply:
+                self._conversation.say(decision, reply)
+                outputs += self._hand_over(decision, reply)
+            case "think", Reply() as reply:
+                outputs.append(self._think(decision, reply))
+            case "stop", _ if self._thinking and self._thinking.utterance == decision.utterance:
+                outputs.append(self._stop_thinking())
+            case "end_visit", _:
+                self._conversation = Conversation()
+                self._turn.forget_committed()
+                outputs.append(self._stop_thinking())
+        return outputs
+
+    def _commit(self, turn: Turn, decision: Decision) -> list[Output]:
+        if decision.action not in ("ignore", "resume"):
+            self._conversation.hear(turn.text, decision.reply, continues=self._turn.extends(turn))
+        if turn.typed:
+            return []
+        if rest := self._turn.commit(turn):
+            return [self._propose(_SPOKEN, rest)]
+        self._drafts.pop(_SPOKEN, None)
+        return [Cancel(_SPOKEN)]
+
+    def _hand_over(self, decision: Decision, reply: Reply) -> list[Output]:
+        history = self._conversation.history
+        return [
+            Handoff(question=question, conversation=history).because(decision)
+            for question in reply.unanswered
+        ]
+
+    def _think(self, decision: Decision, reply: Reply) -> Job:
+        self._thinking = replace(decision, evidence=())
+        agent, history = self._agent, self._conversation.history
+        if history and history[-1].who == "visitor":
+            history = history[:-1]  # It is the request itself.
+        request = Request("", agent.clock(), history, {cue.type: cue for cue in decision.evidence})
+        thought = Thought(
+            decision.utterance, reply, request, agent.knowledge, agent.caller, agent.models
+        )
+        return Job(_THINK, thought.events, None, _THINK_VIRTUAL_MS)
+
+    def _stop_thinking(self) -> Cancel:
+        self._thinking = None
+        return Cancel(_THINK)
+
+
+def _timed(event: Answer | Progress, think: Decision, now_ms: int) -> Answer | Progress:
+    if isinstance(event, Progress) and event.stage == "done":
+        event = replace(event, start_ms=min(think.published_ms, now_ms), end_ms=now_ms)
+    return event.because(think)

@@ -1,0 +1,41 @@
+"""Keeps on disk what is slow to derive from a kiosk's content. A visitor's words never get here."""
+
+import logging
+import uuid
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Cache:
+    folder: Path  # One kiosk's.
+
+    def values(self, name: str, keys: Sequence[str], make: Callable[[str], bytes]) -> list[bytes]:
+        """The value of each key, made only if it is new. Keys no longer asked for are dropped."""
+        file = self.folder / f"{name}.msgpack"
+        try:
+            known = msgspec.msgpack.decode(file.read_bytes(), type=dict[str, bytes])
+        except (OSError, msgspec.DecodeError):
+            known = {}
+        wanted = {key: known.get(key) or make(key) for key in dict.fromkeys(keys)}
+        if wanted.keys() != known.keys():
+            _save(file, msgspec.msgpack.encode(wanted))
+        return [wanted[key] for key in keys]
+
+
+def _save(file: Path, data: bytes) -> None:
+    draft = file.with_suffix(f".{uuid.uuid4().hex}")  # Another worker may be saving it too.
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(data)
+            draft.replace(file)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        log.warning("The next start will be slow too: %s", error)

@@ -1,0 +1,83 @@
+"""What has passed in one visit: only what decisions committed, and what was really played."""
+
+from collections import deque
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from agents.nlp.ladder import Topic
+from bus.events import Decision, Line, Option, Playback, Reply
+
+_MAX_LINES = 20
+_MAX_TOPIC_CHARS = 300
+
+
+@dataclass(frozen=True)
+class Context:
+    """What gives a turn's words their meaning."""
+
+    topic: Topic | None = None
+    last_reply: Reply | None = None
+    options: tuple[Option, ...] = ()  # The cards and choices on offer.
+    awaits_yes: bool = False
+    speed: float = 1.0
+
+
+@dataclass
+class _Entry:
+    line: Line
+    utterance: int | None = None
+
+
+class Conversation:
+    def __init__(self) -> None:
+        self.speed = 1.0
+        self._entries: deque[_Entry] = deque(maxlen=_MAX_LINES)
+        self._topics: deque[Topic] = deque(maxlen=2)
+        self._last_reply: Reply | None = None
+        self._options: tuple[Option, ...] = ()
+        self._asking: int | None = None  # The utterance that ends in a yes-or-no question.
+        self._awaits_yes = False
+
+    @property
+    def history(self) -> tuple[Line, ...]:
+        return tuple(entry.line for entry in self._entries if entry.line.text)
+
+    def context(self, *, continues: bool) -> Context:
+        """A turn that goes on is not a follow-up to its own first half."""
+        topics = list(self._topics)[:-1] if continues else self._topics
+        topic = topics[-1] if topics else None
+        return Context(topic, self._last_reply, self._options, self._awaits_yes, self.speed)
+
+    def hear(self, text: str, reply: Reply | None, *, continues: bool) -> None:
+        if continues:
+            halves = [entry for entry in self._entries if entry.line.who == "visitor"]
+            if halves:
+                self._entries.remove(halves[-1])
+        self._entries.append(_Entry(Line(who="visitor", text=text)))
+        if reply and reply.answers:
+            answer = reply.answers[-1]
+            if reply.deferred and self._topics and self._topics[-1].answer == answer:
+                text = f"{self._topics[-1].question} {text}"  # Its arguments still hold.
+            self._topics.append(Topic(text[-_MAX_TOPIC_CHARS:], answer))
+
+    def say(self, decision: Decision, reply: Reply) -> None:
+        if decision.action == "say":
+            self._entries.append(_Entry(Line(who="avatar", text=""), decision.utterance))
+            self._last_reply = reply
+        elif self._last_reply:
+            whole = f"{self._last_reply.text} {reply.text}".strip()
+            self._last_reply = replace(self._last_reply, text=whole)
+        if reply.speed != 1:  # The arbitrator's own phrases do not know that it was slowed.
+            self.speed = reply.speed
+        if reply.options or reply.level:
+            self._options = tuple(item for item in reply.options if item.id not in ("yes", "no"))
+        self._asking = decision.utterance if reply.question == "yes_no" else None
+        self._awaits_yes = False
+
+    def play(self, playback: Playback) -> None:
+        for entry in self._entries:
+            if entry.utterance == playback.utterance:
+                entry.line = Line(who="avatar", text=playback.text)
+        if playback.status == "finished" and playback.utterance == self._asking:
+            self._awaits_yes = True

@@ -1,0 +1,22 @@
+"""The embedding model, with the content's vectors cached."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from agents.nlp.cache import Cache
+from models.embedding import Embedder, Vectors
+
+
+@dataclass(frozen=True)
+class Encoder:
+    embedder: Embedder
+    cache: Cache
+
+    def vectors(self, name: str, texts: Sequence[str]) -> Vectors:
+        """A row for each of at least one text."""
+        rows = self.cache.values(
+            f"{name}-{self.embedder.name}", texts, lambda text: self.embedder.embed(text).tobytes()
+        )
+        return np.frombuffer(b"".join(rows), np.float32).reshape(len(texts), -1)

@@ -1,0 +1,36 @@
+"""Finds the passages of the kiosk's documents that bear on a question."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from agents.nlp.content import Passage
+from agents.nlp.encoder import Encoder
+from agents.nlp.lexicon import Lexicon, content_words, plain
+from agents.nlp.overlap import Overlap
+from models.embedding import Vectors
+
+_MAX_PASSAGES = 3
+_COVERAGE_SHARE = 0.3  # Added to the cosine, for holding all of the question's own words.
+_MIN_SCORE = 0.55
+_MIN_COVERAGE_ALONE = 0.7  # With no model.
+
+
+class Library:
+    def __init__(
+        self, passages: Sequence[Passage], encoder: Encoder | None, lexicon: Lexicon
+    ) -> None:
+        self._passages = passages
+        self._lexicon = lexicon
+        texts = [f"{passage.heading}\n{passage.text}" for passage in passages]
+        self._overlap = Overlap([[plain(text)] for text in texts])
+        self._vectors = encoder.vectors("passages", texts) if encoder and texts else None
+
+    def search(self, text: str, vector: Vectors | None) -> list[tuple[Passage, float]]:
+        """Best first, each with a score that compares with an intent's similarity."""
+        scores = self._overlap.coverage(content_words(plain(text), self._lexicon))
+        least = _MIN_COVERAGE_ALONE
+        if vector is not None and self._vectors is not None:
+            scores, least = self._vectors @ vector + _COVERAGE_SHARE * scores, _MIN_SCORE
+        best = np.argsort(-scores, kind="stable")[:_MAX_PASSAGES]
+        return [(self._passages[at], float(scores[at])) for at in best if scores[at] >= least]

@@ -1,0 +1,30 @@
+"""How a request is to be answered. A deferred reply carries its plan, so nothing is kept for it."""
+
+import msgspec
+
+from agents.nlp.content import Passage
+from bus.events import Level
+
+
+class Part(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One question of a request."""
+
+    text: str
+    level: Level = "handoff"
+    confidence: float = 0.0
+    answer: str = ""  # A row or a skill.
+    earlier: str = ""  # The question that this one follows up.
+    either: tuple[str, ...] = ()  # Two answers that are too close to choose between.
+    passages: tuple[Passage, ...] = ()
+    tools: tuple[str, ...] = ()  # The skills that a language model may call.
+
+
+Plan = tuple[Part, ...]
+
+
+def to_token(plan: Plan) -> str:
+    return msgspec.json.encode(plan).decode()
+
+
+def from_token(token: str) -> Plan:
+    return msgspec.json.decode(token, type=Plan)

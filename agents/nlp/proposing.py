@@ -1,0 +1,137 @@
+"""Makes a proposal of a turn. It changes nothing, so it can run on every revision."""
+
+from datetime import date
+
+from msgspec.structs import replace
+
+from agents.nlp.completeness import DOUBTFUL, FINISHED, bare_completeness, completeness
+from agents.nlp.conversation import Context
+from agents.nlp.knowledge import Knowledge
+from agents.nlp.ladder import Ladder
+from agents.nlp.lexicon import plain, says, without
+from agents.nlp.plan import Part
+from agents.nlp.replies import Replies
+from agents.nlp.turn import Draft
+from agents.nlp.wording import bare_label, bare_number, picked_option
+from bus.events import Label, Proposal, Reply
+
+MAX_CHARS = 2000  # Over two minutes of speech. Of a longer turn, the end is read.
+_SLOWER, _SLOWEST = 0.85, 0.7
+# A short word is a little like anything, so only a row that is much like it answers it.
+_MIN_BARE_SIMILARITY = 0.6
+
+
+def propose(
+    draft: Draft, context: Context, knowledge: Knowledge, today: date, *, use_model: bool = True
+) -> Proposal:
+    proposal = _Reading(draft.text[-MAX_CHARS:], context, knowledge, today, use_model).proposal()
+    if draft.added is not None:
+        proposal = _continued(proposal, draft.added, context, knowledge)
+    words = sum(len(getattr(cause, "text", "").split()) for cause in draft.causes)
+    sure = sum(len(getattr(each, "text", "").split()) * each.confidence for each in draft.causes)
+    return replace(
+        proposal.because(*draft.causes),
+        text=draft.text,
+        typed=draft.typed,
+        completeness=1.0 if draft.typed else round(proposal.completeness, 2),
+        confidence=round(sure / words, 3) if words else 1.0,
+        start_ms=draft.causes[0].start_ms,
+        end_ms=max(cause.end_ms for cause in draft.causes),
+    )
+
+
+def _continued(whole: Proposal, added: str, context: Context, knowledge: Knowledge) -> Proposal:
+    lexicon = knowledge.lexicon
+    label: Label = "backchannel"
+    if words := without(lexicon.courtesy, added):
+        label = bare_label(words, lexicon, awaits_yes=context.awaits_yes)
+    if label == "deictic":  # "How old is... that one" is a request as a whole, or deictic as one.
+        label = whole.label
+    is_bare = label not in ("request", "deictic")
+    done = bare_completeness(added, knowledge) if is_bare else whole.completeness
+    return replace(whole, continues=True, label=label, completeness=done)
+
+
+class _Reading:
+    def __init__(
+        self, text: str, context: Context, knowledge: Knowledge, today: date, use_model: bool
+    ) -> None:
+        self._text = text
+        self._words = plain(text)
+        self._context = context
+        self._knowledge = knowledge
+        self._lexicon = knowledge.lexicon
+        self._ladder = Ladder(knowledge, today, use_model=use_model)
+        self._replies = Replies(knowledge, today, context.speed)
+
+    def proposal(self) -> Proposal:
+        return self._choice() or self._repetition() or self._bare() or self._request()
+
+    def _choice(self) -> Proposal | None:
+        option = picked_option(self._words, self._context.options, self._lexicon)
+        if option is None or says(self._lexicon.assent, self._words):  # "Right" picks no side.
+            return None
+        return Proposal(
+            text=self._text,
+            label="number" if option.number else "request",
+            number=option.number,
+            completeness=FINISHED,
+            reply=option.reply,
+            steps=(f"option: {option.id}",),
+        )
+
+    def _repetition(self) -> Proposal | None:
+        last, polite = self._context.last_reply, self._lexicon.courtesy
+        slower, again = (
+            says(f"(?:{polite} )*{wish}(?: {polite})*", self._words)
+            for wish in (self._lexicon.slower, self._lexicon.again)
+        )
+        if not (slower or again):
+            return None
+        # With no level, it is not counted or handed over a second time.
+        reply = replace(last, level=None, unanswered=()) if last else self._row_for_bare_words()
+        if reply is None:
+            reply = self._replies.phrase("slower" if slower else "nothing_said")
+        if slower:
+            reply = replace(reply, speed=max(_SLOWEST, round(self._context.speed * _SLOWER, 2)))
+        done = bare_completeness(self._words, self._knowledge)
+        return Proposal(text=self._text, completeness=done, reply=reply, steps=("repeat",))
+
+    def _bare(self) -> Proposal | None:
+        label = bare_label(self._words, self._lexicon, awaits_yes=self._context.awaits_yes)
+        number = bare_number(self._words, self._lexicon) if label == "request" else None
+        if not self._words:
+            label = "backchannel"
+        if label == "request" and number is None:
+            return None
+        otherwise = self._replies.plain("")
+        if label == "deictic":
+            otherwise = self._replies.phrase("which_card" if self._context.options else "name_it")
+        elif number is not None:
+            otherwise = self._replies.phrase("fallback")
+        done = bare_completeness(self._words, self._knowledge) if number is None else DOUBTFUL
+        return Proposal(
+            text=self._text,
+            label=label if number is None else "number",
+            number=number,
+            completeness=done,
+            reply=self._row_for_bare_words() or otherwise,
+            steps=("bare words",),
+        )
+
+    def _row_for_bare_words(self) -> Reply | None:
+        match = self._ladder.match(self._text)
+        least = 1 if says(self._lexicon.murmur, self._words) else _MIN_BARE_SIMILARITY
+        if match.confidence < self._knowledge.settings.threshold or match.similarity < least:
+            return None
+        return self._replies.of_plan((Part(self._text, "intent", match.confidence, match.answer),))
+
+    def _request(self) -> Proposal:
+        plan = self._ladder.plan(self._text, self._context.topic)
+        last = plan[-1]
+        return Proposal(
+            text=self._text,
+            completeness=completeness(self._text, last.text, last.confidence, self._knowledge),
+            reply=self._replies.of_plan(plan),
+            steps=tuple(self._ladder.steps),
+        )

@@ -1,0 +1,148 @@
+"""Turns plans into replies: words, cards, and the options that may follow."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from itertools import chain
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from agents.nlp.content import Passage, Row
+from agents.nlp.knowledge import Knowledge
+from agents.nlp.plan import Part, Plan, to_token
+from agents.nlp.prose import sentences
+from bus.events import Card, Level, Option, Reply
+
+T = TypeVar("T")
+
+
+class Replies:
+    def __init__(self, knowledge: Knowledge, today: date, speed: float) -> None:
+        self._knowledge = knowledge
+        self._phrases = knowledge.phrases
+        self._closed = knowledge.closed(today)
+        self._speed = speed
+
+    def plain(self, text: str, level: Level | None = None) -> Reply:
+        return Reply(text=text, level=level, speed=self._speed)
+
+    def phrase(self, name: str) -> Reply:
+        return self.plain(self._phrases[name])
+
+    def of_plan(self, plan: Plan) -> Reply:
+        if any(part.level == "llm" or part.answer in self._knowledge.skills for part in plan):
+            return self._deferred(plan)
+        return self.joined([self.of_part(part) for part in plan])
+
+    def of_part(self, part: Part) -> Reply:
+        """The best that can be said with no skill and no language model."""
+        if part.answer in self._knowledge.rows:
+            return self._of_row(self._knowledge.rows[part.answer], part)
+        if part.either:
+            return self._either(part)
+        if part.passages:
+            return self._quote(part.passages[0])
+        sorry = self.plain(self._phrases["handoff"], "handoff")
+        return replace(sorry, expression="sorry", unanswered=(part.text,))
+
+    def joined(self, replies: Sequence[Reply]) -> Reply:
+        """One reply, in the order asked. What it cannot answer, it admits once."""
+        unanswered = _distinct(reply.unanswered for reply in replies)
+        said = [reply for reply in replies if not reply.unanswered]
+        if len(replies) == 1 or not said:
+            return replace(replies[0], unanswered=unanswered)
+        if unanswered:
+            said.append(self.phrase("partly"))
+        *earlier, last = said
+        card_options = ([] if reply.question else reply.options for reply in earlier)
+        return replace(
+            last,
+            text=" ".join([*map(_without_question, earlier), last.text]),
+            answers=_distinct(reply.answers for reply in said),
+            level="split",
+            expression=said[0].expression,
+            cards=_distinct(reply.cards for reply in said),
+            options=_distinct((*card_options, last.options)),
+            unanswered=unanswered,
+        )
+
+    def _deferred(self, plan: Plan) -> Reply:
+        skills = self._knowledge.skills
+        return Reply(
+            answers=tuple(part.answer for part in plan if part.answer),
+            level="split" if len(plan) > 1 else plan[0].level,
+            speed=self._speed,
+            deferred=to_token(plan),
+            needs=_distinct(skills[part.answer].needs for part in plan if part.answer in skills),
+        )
+
+    def _of_row(self, row: Row, part: Part) -> Reply:
+        reply = Reply(
+            text=row.answer,
+            answers=(row.id,),
+            level=part.level,
+            expression=row.expression,
+            speed=self._speed,
+            cards=(row.card,) if row.card else (),
+        )
+        if shown := [answer for answer in row.cards if self._is_open(answer)]:
+            options = tuple(self._option(answer, part.text) for answer in shown)
+            reply = replace(reply, cards=tuple(map(self._card, shown)), options=options)
+        if row.yes or row.no:
+            options = (self._branch("yes", row.yes, part), self._branch("no", row.no, part))
+            return replace(reply, options=(*reply.options, *options), question="yes_no")
+        if options := self._numbered(row.choices, part.text):
+            others = tuple(option for option in reply.options if option.id not in row.choices)
+            return replace(reply, options=(*options, *others), question="choice")
+        return reply
+
+    def _either(self, part: Part) -> Reply:
+        labels = [self._knowledge.label(answer) for answer in part.either]
+        first, second = (label if label[-1] in ".?!" else f"{label}." for label in labels)
+        text = self._phrases["either"].replace("{first}", first).replace("{second}", second)
+        options = self._numbered(part.either, part.text)
+        question = self.plain(text, part.level)
+        return replace(question, expression="puzzled", options=options, question="choice")
+
+    def _quote(self, passage: Passage) -> Reply:
+        text = self._phrases["quote"].replace("{source}", passage.source)
+        card = Card(id="passage", title=passage.source, text=passage.text)
+        quote = self.plain(text.replace("{passage}", passage.text), "documents")
+        return replace(quote, cards=(card,))
+
+    def _is_open(self, answer: str) -> bool:
+        is_known = answer in self._knowledge.rows or answer in self._knowledge.skills
+        return is_known and answer not in self._closed
+
+    def _card(self, answer: str) -> Card:
+        row = self._knowledge.rows.get(answer)
+        return replace((row and row.card) or Card(id=answer), title=self._knowledge.label(answer))
+
+    def _numbered(self, answers: Sequence[str], asked: str) -> tuple[Option, ...]:
+        return tuple(
+            replace(self._option(answer, asked), number=number)
+            for number, answer in enumerate(answers, 1)
+            if self._is_open(answer)
+        )
+
+    def _branch(self, word: str, answer: str, part: Part) -> Option:
+        leads_on = self._is_open(answer)
+        reply = self._option(answer, part.text).reply if leads_on else self.phrase("declined")
+        return Option(id=word, label=self._phrases[word], reply=reply)
+
+    def _option(self, answer: str, asked: str) -> Option:
+        plan = (Part(asked, "intent", 1.0, answer),)
+        row = self._knowledge.rows.get(answer)
+        # Rows may lead to each other in a circle, so only one step is prepared.
+        reply = self._deferred(plan) if row and row.links else self.of_plan(plan)
+        return Option(id=answer, label=self._knowledge.label(answer), reply=reply)
+
+
+def _without_question(reply: Reply) -> str:
+    """Nobody can answer a question that another answer follows."""
+    *before, last = sentences(reply.text)
+    return " ".join(before) if reply.question and before and last.endswith("?") else reply.text
+
+
+def _distinct(groups: Iterable[Iterable[T]]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(chain.from_iterable(groups)))

@@ -1,0 +1,88 @@
+"""Joins the stretches of speech that no decision has dealt with yet."""
+
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from agents.nlp.lexicon import plain
+from bus.events import Event, Transcript, Turn
+
+_MAX_STRETCHES = 20
+_MAX_GAP_MS = 10_000  # Speech left open for longer was never committed, and is not this turn's.
+
+
+@dataclass(frozen=True)
+class Draft:
+    """One revision of a turn."""
+
+    text: str
+    causes: tuple[Event, ...]
+    typed: bool = False
+    added: str | None = None  # If it goes on from committed speech: the new words, plain.
+
+
+class SpokenTurn:
+    def __init__(self) -> None:
+        self._stretches: dict[tuple[str, int], Transcript] = {}
+        self._committed = Turn(proposal="", text="", end_ms=-1)
+
+    def hear(self, transcript: Transcript) -> Draft | None:
+        """The turn as it now stands, if the transcript changed it."""
+        # Stretches are numbered afresh whenever the voice agent restarts.
+        key = (transcript.id.rpartition("/")[0], transcript.stretch)
+        known = self._stretches.get(key)
+        is_repeat = known and (known.text, known.end_ms) == (transcript.text, transcript.end_ms)
+        is_overtaken = known and transcript.end_ms < known.end_ms and not transcript.final
+        if is_repeat or is_overtaken or transcript.end_ms <= self._committed.end_ms:
+            return None
+        if known is None:
+            self._drop_finished(transcript.start_ms)
+        self._stretches[key] = transcript
+        return self._draft()
+
+    def commit(self, turn: Turn) -> Draft | None:
+        """What is left of the turn, if the visitor had already said more."""
+        if turn.end_ms > self._committed.end_ms:
+            self._committed = turn
+        later = [each for each in self._stretches.values() if each.end_ms > turn.end_ms]
+        if later:
+            self._drop_finished(later[0].start_ms)
+        return self._draft() if later else None
+
+    def extends(self, turn: Turn) -> bool:
+        """Whether a turn about to be committed began with speech that was committed before."""
+        return not turn.typed and self._goes_on
+
+    def forget_committed(self) -> None:
+        self._drop_finished(self._committed.end_ms)
+        self._committed = Turn(proposal="", text="", end_ms=self._committed.end_ms)
+
+    @property
+    def _goes_on(self) -> bool:
+        return any(each.start_ms < self._committed.end_ms for each in self._stretches.values())
+
+    def _drop_finished(self, next_start_ms: int) -> None:
+        last_ms = max((each.end_ms for each in self._stretches.values()), default=0)
+        straddles = any(
+            each.start_ms < self._committed.end_ms < each.end_ms
+            for each in self._stretches.values()
+        )
+        self._stretches = {
+            key: each
+            for key, each in list(self._stretches.items())[1 - _MAX_STRETCHES :]
+            if next_start_ms - last_ms <= _MAX_GAP_MS
+            and (straddles or each.end_ms > self._committed.end_ms)
+        }
+
+    def _draft(self) -> Draft | None:
+        heard = sorted(self._stretches.values(), key=lambda each: each.start_ms)
+        text = " ".join(" ".join(each.text for each in heard).split())
+        added = _added(self._committed.text, text) if self._goes_on else None
+        return Draft(text, tuple(heard), added=added) if text else None
+
+
+def _added(before: str, after: str) -> str:
+    """Decoded again, the earlier words may have changed too, so they are aligned, not counted."""
+    words = plain(after).split()
+    changes = SequenceMatcher(None, plain(before).split(), words, autojunk=False).get_opcodes()
+    kind, _, _, start, _ = changes[-1] if changes else ("equal", 0, 0, 0, 0)
+    return "" if kind == "equal" else " ".join(words[start:])

@@ -1,0 +1,78 @@
+"""`avatar ask`: the kiosk's answer to a typed question, with no microphone, camera or broker."""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from msgspec.structs import replace
+
+from avatar.drivers.seat import ARBITRATOR
+from avatar.drivers.virtual import VirtualDriver
+from avatar.errors import InputError
+from avatar.fetching import fetch_models
+from avatar.kiosk.content import read_content
+from avatar.kiosk.folder import open_kiosk
+from avatar.lineup import recipe
+from bus.core import Agent
+from bus.events import Answer, Decision, Event, Proposal, Reply, TypedText
+from models.runtime import Runtime
+
+_LONG_ENOUGH_MS = 60_000  # Of virtual time, which costs nothing.
+
+
+def ask(
+    text: Annotated[
+        str | None, typer.Argument(help="Without it, each line of input is a new visitor's.")
+    ] = None,
+    kiosk: Annotated[Path | None, typer.Option(help="Its folder. The museum by default.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line for each.")] = False,
+) -> None:
+    """Print the kiosk's answer to a typed question."""
+    opened, runtime, nlp = open_kiosk(kiosk), Runtime(), recipe("nlp")
+    read_content(opened)  # A broken sheet should not have to wait for a download.
+    fetch_models(nlp.models(opened), runtime.store)
+    agent = nlp.load(opened, runtime)
+    limit = opened.settings.limits.text_chars
+    for question in _lines() if text is None else [text]:
+        if len(question) > limit:
+            cure = "Shorten it, or raise text_chars under [limits]."
+            print(f"A question is over {limit} characters. {cure}", file=sys.stderr)
+            if text is not None:
+                raise typer.Exit(2)
+            question = ""  # Each line of output still stands for its line of input.
+        reply, steps = answer(agent, question)
+        print(_json_line(reply, steps) if as_json else reply.text, flush=True)
+
+
+def answer(agent: Agent, question: str) -> tuple[Reply, tuple[str, ...]]:
+    """A new visitor's reply, and the way taken to it. This stands in for the arbitrator."""
+    events: list[Event] = []
+    driver = VirtualDriver({"nlp": agent}, events.append)
+    driver.publish(TypedText(text=question.encode(errors="replace").decode()))
+    driver.run_until(_LONG_ENOUGH_MS)
+    proposal = next((event for event in events if isinstance(event, Proposal)), None)
+    if proposal is None:
+        raise InputError("The kiosk could not read a question. Run `avatar check` on it.")
+    if not proposal.reply.deferred:
+        return proposal.reply, proposal.steps
+    think = Decision(rule="ask", action="think", channel="speech", reply=proposal.reply)
+    driver.publish(think, ARBITRATOR)
+    driver.run_until(2 * _LONG_ENOUGH_MS)
+    parts = [event.reply for event in events if isinstance(event, Answer)]
+    text = " ".join(part.text for part in parts if part.text)
+    answers = tuple(name for part in parts for name in part.answers)
+    return replace(parts[0], text=text, answers=answers), proposal.steps
+
+
+def _lines() -> Iterator[str]:
+    return (line.decode("utf-8-sig", "replace").strip() for line in sys.stdin.buffer)
+
+
+def _json_line(reply: Reply, steps: tuple[str, ...]) -> str:
+    level = reply.level or "handoff"
+    return json.dumps(
+        {"text": reply.text, "answers": reply.answers, "level": level, "steps": steps}
+    )
