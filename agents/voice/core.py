@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from agents.voice.belief import Words
 from agents.voice.frame import Frame
 from agents.voice.gate import ButtonGate, VoiceGate
 from agents.voice.segmenter import Segmenter, Transcribe
-from agents.voice.transcriber import Words
 from bus.core import Done, Failed, Input, Job, Output, Part, Tick, Timer
 from bus.events import Audio, PlayedAudio, Talk
 

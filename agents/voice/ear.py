@@ -56,6 +56,7 @@ class Ear:
         start_ms = (self._position - len(self._clean)) // SAMPLES_PER_MS
         samples, self._clean = self._clean[:FRAME_SAMPLES], self._clean[FRAME_SAMPLES:]
         level = level_db(samples)
-        self._levels_db.append(level)
+        if not self._echo.expects_echo:  # The canceller makes the room seem quieter than it is.
+            self._levels_db.append(level)
         room_db = sorted(self._levels_db)[int(_ROOM_QUANTILE * len(self._levels_db))]
         return Frame(start_ms, samples, self._detector.speech_probability(samples), level, room_db)

@@ -5,13 +5,20 @@ from collections import deque
 import numpy as np
 from pywebrtc_audio import EchoCanceller
 
-from agents.voice.frame import SAMPLES_PER_MS, Samples, from_pcm
+from agents.voice.frame import SAMPLES_PER_MS, SILENCE_DB, Samples, from_pcm, level_db
 from bus.events import SAMPLE_RATE, PlayedAudio
 
-BLOCK_SAMPLES = 10 * SAMPLES_PER_MS  # The canceller takes no other size.
+_BLOCK_MS = 10  # What the canceller works in.
+BLOCK_SAMPLES = _BLOCK_MS * SAMPLES_PER_MS
 _ECHO_MS = 600  # The latest that an echo arrives, and the room's reverberation after it.
 _WAITING_CHUNKS = 500  # Kept for a microphone that lags, or is off.
 _JITTER_MS = 2  # Stamps are rounded, so chunks this close are one sound.
+_SPEECH_DB = -40.0  # Quieter playback says nothing about the echo: the room's noise covers it.
+_GAIN_KNOWN_MS = 1000  # Of playback, by when even a late echo has shown itself.
+_GAIN_MEMORY_MS = 4000  # Short, so that a loudspeaker that is turned up is soon learnt again.
+_GAIN_QUANTILE = 0.8  # High enough to be the echo's vowels, low enough to leave out interruptions.
+_GAIN_MARGIN_DB = 10.0
+_BYPASS_MS = 100  # Bridges the soft sounds inside a word.
 
 
 class Loudspeaker:
@@ -44,15 +51,35 @@ class Loudspeaker:
 
 
 class EchoFilter:
+    """WebRTC's canceller also mutes a voice that speaks over the avatar, even where there is no
+    echo. So sound that is too loud to be the echo goes around it."""
+
     def __init__(self, half_duplex: bool) -> None:
         self._half_duplex = half_duplex
         self._canceller = EchoCanceller(SAMPLE_RATE)
-        self._since_played_ms = _ECHO_MS
+        self._played_db = deque([SILENCE_DB], maxlen=_ECHO_MS // _BLOCK_MS)
+        self._gains_db: deque[float] = deque(maxlen=_GAIN_MEMORY_MS // _BLOCK_MS)
+        self._bypass_ms = 0
+        self.expects_echo = False
 
     def clean(self, heard: Samples, played: Samples) -> Samples:
-        self._since_played_ms = 0 if played.any() else self._since_played_ms + 10
-        if self._since_played_ms >= _ECHO_MS:
+        self._played_db.append(level_db(played) if played.any() else SILENCE_DB)
+        loudest_db = max(self._played_db)
+        self.expects_echo = loudest_db > SILENCE_DB
+        if not self.expects_echo:
             return heard
         if self._half_duplex:
             return np.zeros_like(heard)
-        return self._canceller.process(heard, played)
+        cancelled = self._canceller.process(heard, played)
+        gain_db = level_db(heard) - loudest_db
+        self._bypass_ms = _BYPASS_MS if self._is_too_loud(gain_db) else self._bypass_ms - _BLOCK_MS
+        if loudest_db > _SPEECH_DB:
+            self._gains_db.append(gain_db)
+        return heard if self._bypass_ms > 0 and loudest_db > _SPEECH_DB else cancelled
+
+    def _is_too_loud(self, gain_db: float) -> bool:
+        """Against how loud the microphone has usually been, for a given level played."""
+        if len(self._gains_db) * _BLOCK_MS < _GAIN_KNOWN_MS:
+            return False
+        usual_db = sorted(self._gains_db)[int(_GAIN_QUANTILE * len(self._gains_db))]
+        return gain_db > usual_db + _GAIN_MARGIN_DB

@@ -7,11 +7,11 @@ from bus.events import Talk
 
 # It takes more to start than to go on, so that babble starts no turn and a soft word ends none.
 _ONSET_SPEECH = 0.5
+_RISING_SPEECH = 0.15  # Enough for the frames before: the detector takes one or two to be sure.
 _ONSET_OVER_ROOM_DB = 9.0
 _HOLD_SPEECH = 0.35
 _HOLD_OVER_ROOM_DB = 6.0
-_ONSET_MS = 64
-_PAUSE_MS = 96
+_PAUSE_MS = 64
 _DIP_MS = 192  # The detector bridges the silence before a "t" or "p", and is trusted this long.
 
 
@@ -38,11 +38,11 @@ class VoiceGate:
             self._await_onset(frame)
 
     def _await_onset(self, frame: Frame) -> None:
-        if frame.speech < _ONSET_SPEECH or frame.over_room_db < _ONSET_OVER_ROOM_DB:
+        if frame.speech < _RISING_SPEECH or frame.over_room_db < _ONSET_OVER_ROOM_DB:
             self._rising_since_ms = None
         elif self._rising_since_ms is None:
             self._rising_since_ms = frame.start_ms
-        elif frame.end_ms - self._rising_since_ms >= _ONSET_MS:
+        elif frame.speech >= _ONSET_SPEECH:
             self.speaking = True
             self.start_ms, self.end_ms = self._rising_since_ms, frame.end_ms
             self._rising_since_ms = None

@@ -4,13 +4,13 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from agents.voice.belief import Words
 from agents.voice.frame import FRAME_MS, Frame
 from agents.voice.gate import Gate
 from agents.voice.stretch import Stretch
-from agents.voice.transcriber import Words
 from bus.core import Cancel, Job, Output
 
-Transcribe = Callable[[Sequence[Frame]], Iterator[Words | None]]
+Transcribe = Callable[[Sequence[Frame], Sequence[Frame]], Iterator[Words | None]]
 
 _LEAD_IN_MS = 320  # Kept from before the onset: the detector misses a soft first sound.
 _REJOIN_MS = 1400  # The longest pause inside a stretch.
@@ -98,7 +98,7 @@ class Segmenter:
         yield stretch.activity(speaking=False, since_ms=stretch.start_ms)
         self._partial_until_ms = None
         self._awaited[_job_name(stretch)] = stretch
-        yield self._job(stretch, stretch.sound())
+        yield self._job(stretch, stretch.sound(), stretch.added_sound())
         if len(self._awaited) > _AWAITED_STRETCHES:
             oldest = next(iter(self._awaited))
             yield Cancel(oldest)
@@ -126,8 +126,8 @@ class Segmenter:
         self._count += 1
         return Stretch(self._count, start_ms, frames)
 
-    def _job(self, stretch: Stretch, frames: Sequence[Frame]) -> Job:
-        work = partial(self._transcribe, frames)
+    def _job(self, stretch: Stretch, frames: Sequence[Frame], added: Sequence[Frame] = ()) -> Job:
+        work = partial(self._transcribe, frames, added)
         return Job(_job_name(stretch), work, virtual_ms=_STEP_VIRTUAL_MS)
 
 

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from agents.voice.belief import Words, is_clearly_speech
 from agents.voice.frame import Frame
-from agents.voice.transcriber import Words
 from bus.events import Noise, Transcript, VoiceActivity
 
 _AFTER_VOICE_MS = 200  # A final "s" or "t" can outlast what counts as voice.
-_CLEAR_SPEECH = 0.9  # The detector's probability, which noise seldom holds
-_CLEAR_FRAMES = 6  # for this many frames.
 
 
 @dataclass
@@ -31,6 +29,10 @@ class Stretch:
     def sound(self, from_ms: int = 0) -> list[Frame]:
         until_ms = self.end_ms + _AFTER_VOICE_MS
         return [f for f in self.frames if f.end_ms > from_ms and f.start_ms < until_ms]
+
+    def added_sound(self) -> list[Frame]:
+        """What came after `words`, if there are any."""
+        return self.sound(self.words_end_ms) if self.words.text else []
 
     def activity(self, speaking: bool, since_ms: int) -> VoiceActivity:
         return VoiceActivity(
@@ -67,11 +69,10 @@ class Stretch:
         return [self._transcript(self.words, self.words_end_ms, final=True)]
 
     def _adds_to_what_was_heard(self, words: Words) -> bool:
-        """A cough after a question changes Whisper's reading of it at random."""
         if words.count > self.words.count:
             return True
-        clear = sum(frame.speech >= _CLEAR_SPEECH for frame in self.sound(self.words_end_ms))
-        return bool(words.text) and words.text != self.words.text and clear >= _CLEAR_FRAMES
+        is_reworded = words.text not in ("", self.words.text)
+        return is_reworded and is_clearly_speech(self.added_sound())
 
     def _transcript(self, words: Words, end_ms: int, final: bool) -> Transcript:
         return Transcript(

@@ -1,32 +1,31 @@
-"""Frames in, words out: asks Whisper, and judges whether to believe it."""
+"""Frames in, words out: prompts Whisper for what a visitor is likely to say."""
 
-import math
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from agents.voice.frame import Frame
-from models.whisper.recogniser import Reading, Recogniser
+from agents.voice.belief import Words, believe, is_clearly_speech
+from agents.voice.frame import FRAME_MS, Frame
+from models.whisper.recogniser import Recogniser
 
-_COMMANDS = {
-    "en": "Yes. No. Stop. Wait.",
-    "fr": "Oui. Non. Stop. Attendez.",
-    "de": "Ja. Nein. Stopp. Warte.",
-    "es": "Sí. No. Para. Espera.",
+
+class _Hints(NamedTuple):
+    word: str  # For a sound too short to be a sentence, where Whisper has no context to go on.
+    sentence: str  # Sets the style: questions, with their punctuation.
+
+
+_HINTS = {
+    "en": _Hints(
+        "Hello. Thanks. Mm-hmm. Yes. No. Stop. Wait.",
+        "Hello. When can I come? Do you have a map?",
+    ),
+    "fr": _Hints("Bonjour. Merci. Mm-hmm. Oui. Non. Stop.", "Bonjour. Avez-vous un plan ?"),
+    "de": _Hints("Hallo. Danke. Mhm. Ja. Nein. Stopp.", "Hallo. Haben Sie einen Plan?"),
+    "es": _Hints("Hola. Gracias. Ajá. Sí. No. Para.", "Hola. ¿Tienen un mapa?"),
 }
-_NAME_TOKENS = 40
-
-
-@dataclass(frozen=True)
-class Words:
-    text: str = ""  # Empty for a sound that was not speech.
-    confidence: float = 0.0
-
-    @property
-    def count(self) -> int:
-        return len(re.findall(r"\w+", self.text))
+_WORD_MS = 1100  # With the quiet before and after it.
+_NAME_TOKENS = 32  # Each token of a prompt costs time in every recognition.
 
 
 class Transcriber:
@@ -34,7 +33,8 @@ class Transcriber:
 
     def __init__(self, recogniser: Recogniser, language: str) -> None:
         self._recogniser = recogniser
-        self._commands = self._hint = _COMMANDS[language]
+        self._hints = _HINTS[language]
+        self._names = ""
 
     def expect(self, names: Sequence[str]) -> None:
         """Makes Whisper favour as many of these as fit its prompt, from the first on."""
@@ -45,16 +45,27 @@ class Transcriber:
             if cost <= room:
                 fitting.append(name)
                 room -= cost
-        self._hint = f"{', '.join(fitting)}. {self._commands}" if fitting else self._commands
+        self._names = f"{', '.join(fitting)}. " if fitting else ""
 
-    def transcribe(self, frames: Sequence[Frame]) -> Iterator[Words | None]:
-        """Yields None half way, where work that has gone stale can be given up."""
+    def transcribe(
+        self, frames: Sequence[Frame], added: Sequence[Frame] = ()
+    ) -> Iterator[Words | None]:
+        """Yields None wherever stale work can be given up, and at last the words.
+
+        `added` is the end of `frames`, if the part before it has been understood already. A cough
+        there would change the reading of that part at random, so a doubtful sound is tried alone.
+        """
+        if added and not is_clearly_speech(added):
+            alone = yield from self._read(added)
+            if not alone.text:
+                yield alone
+                return
+            yield None
+        yield (yield from self._read(frames))
+
+    def _read(self, frames: Sequence[Frame]) -> Generator[None, None, Words]:
         encoding = self._recogniser.encode(np.concatenate([frame.samples for frame in frames]))
         yield None
-        yield judge(self._recogniser.decode(encoding, self._hint), frames)
-
-
-def judge(reading: Reading, frames: Sequence[Frame]) -> Words:
-    if reading.looped or reading.no_speech > 0.7 or not re.search(r"\w", reading.text):
-        return Words()
-    return Words(reading.text, min(1.0, 1.15 * math.exp(reading.log_probability / 2)))
+        is_word = len(frames) * FRAME_MS <= _WORD_MS
+        hint = self._names + (self._hints.word if is_word else self._hints.sentence)
+        return believe(self._recogniser.decode(encoding, hint), frames)

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from avatar.kiosk.content import kiosk_names
 from avatar.kiosk.folder import Kiosk
 from models.runtime import Runtime
 from models.store import Model
@@ -23,10 +24,12 @@ def load(kiosk: Kiosk, runtime: Runtime) -> "VoiceAgent":
         runtime,
         settings.voice,
         settings.language,
+        push_to_talk=settings.turns.push_to_talk,
+        half_duplex=settings.turns.half_duplex,
     )
     reload(agent, kiosk)
     return agent
 
 
 def reload(agent: "VoiceAgent", kiosk: Kiosk) -> None:
-    agent.transcriber.expect(())
+    agent.transcriber.expect(kiosk_names(kiosk))

@@ -11,17 +11,32 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from models.runtime import Runtime
-from models.whisper.recogniser import SILENCE_FILE, TOKENIZER_FILE, encode_silence
+from models.whisper.recogniser import TOKENIZER_FILE, encode_silence
+from models.whisper.tail import SilenceTail
+from models.whisper.weighting import read_means_as_weights
 
 Weights = dict[str, NDArray[np.float32]]
 
 
 def convert(downloads: Path, folder: Path) -> None:
-    _build_spec(downloads).save(str(folder))
-    shutil.copyfile(downloads / TOKENIZER_FILE, folder / TOKENIZER_FILE)
+    spec = _build_spec(downloads)
+    read_means_as_weights(spec)
+    _save(spec, downloads, folder)
     # Encoding a whole window takes about a second, which every start would otherwise pay.
     network = Runtime(device="cpu").whisper(folder, threads=2)
-    np.save(folder / SILENCE_FILE, encode_silence(network))
+    SilenceTail.summarise(encode_silence(network)).save(folder)
+
+
+def convert_unchanged(downloads: Path, folder: Path) -> None:
+    """The model as faster-whisper's users have it, to compare ours with."""
+    _save(_build_spec(downloads), downloads, folder)
+
+
+def _save(spec: WhisperSpec, downloads: Path, folder: Path) -> None:
+    spec.validate()
+    spec.optimize(quantization="int8")
+    spec.save(str(folder))
+    shutil.copyfile(downloads / TOKENIZER_FILE, folder / TOKENIZER_FILE)
 
 
 def _build_spec(downloads: Path) -> WhisperSpec:
@@ -43,8 +58,6 @@ def _build_spec(downloads: Path) -> WhisperSpec:
     spec.config.suppress_ids_begin = generation["begin_suppress_tokens"]
     spec.config.lang_ids = sorted(generation["lang_to_id"].values())
     spec.config.alignment_heads = generation["alignment_heads"]
-    spec.validate()
-    spec.optimize(quantization="int8")
     return spec
 
 

@@ -10,15 +10,14 @@ from tokenizers import Tokenizer
 
 from models.runtime import Runtime
 from models.whisper.mel import HOP_SAMPLES, RATE, log_mel
+from models.whisper.tail import SilenceTail
 
 TOKENIZER_FILE = "tokenizer.json"
-SILENCE_FILE = "silence.npy"
 
 _POSITIONS_PER_S = RATE // HOP_SAMPLES // 2
 _FULL_WINDOW_S = 30
-_MIN_WINDOW_S = 5.0
-_MARGIN_S = 1.0
-_TAIL_STRIDE = 1
+_MIN_WINDOW_S = 4.0  # Encoding costs in proportion, but below this single words come out twice.
+_MARGIN_S = 1.0  # Of silence that is encoded with the speech, and tells Whisper that it is over.
 _TOKENS_PER_S = 8  # Faster than anyone speaks. Only a loop gets that far.
 _SPARE_TOKENS = 8
 
@@ -41,7 +40,7 @@ class Recogniser:
     def __init__(self, runtime: Runtime, folder: Path, language: str, threads: int) -> None:
         self._network = runtime.whisper(folder, threads=threads)
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
-        self._silence = np.load(folder / SILENCE_FILE)
+        self._silence = SilenceTail.load(folder)
         self._task = self.tokens(f"<|startoftranscript|><|{language}|><|transcribe|>")
         self._task += self.tokens("<|notimestamps|>")
 
@@ -53,9 +52,7 @@ class Recogniser:
         duration_s = len(samples) / RATE
         window_s = min(max(duration_s + _MARGIN_S, _MIN_WINDOW_S), _FULL_WINDOW_S)
         states = _encode(self._network, samples, window_s)
-        # Whisper loops on a short window, so the decoder is also shown the silence that it expects.
-        tail = self._silence[len(states) :: _TAIL_STRIDE]
-        return Encoding(np.concatenate([states, tail]), duration_s)
+        return Encoding(np.concatenate([states, self._silence.after(len(states))]), duration_s)
 
     def decode(self, encoding: Encoding, hint: str = "") -> Reading:
         """`hint` is text whose words and spellings become more likely."""
