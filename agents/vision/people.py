@@ -21,7 +21,8 @@ _STEP_BACK = 1.25  # The visitor may go this much farther than one must come to 
 _WALKING_M_PER_S = 1.5
 _SAME_PLACE_M = 0.15
 _SAME_SIZE = 1.5  # The greatest ratio between one head's widths in two frames.
-_LIPS_MS = 600  # A few syllables.
+_LATELY_MS = 600  # A few syllables, or one swing of the head.
+_NODDING_M = 0.05  # A vigorous nod moves the ears less than this.
 
 
 @dataclass(eq=False)
@@ -42,8 +43,14 @@ class Person:
 
     @property
     def mouth(self) -> float:
-        gaps = [head.lip_gap for at_ms, head in self.trail if self.seen_ms - at_ms <= _LIPS_MS]
+        gaps = [head.lip_gap for at_ms, head in self.trail if self.seen_ms - at_ms <= _LATELY_MS]
         return support(max(gaps) - min(gaps), no=0.008, yes=0.04)
+
+    @property
+    def stays_put(self) -> bool:
+        """Whether the head, however it turns, has lately kept its place."""
+        lately = (head for at_ms, head in self.trail if self.seen_ms - at_ms <= _LATELY_MS)
+        return all(self.head.metres_to(head.centre) <= _NODDING_M for head in lately)
 
     def has_stood_looking(self, for_ms: int) -> bool:
         for at_ms, head in reversed(self.trail):
@@ -116,7 +123,7 @@ class People:
             if index not in owners:
                 owners[index] = Person(next(self._ids), head, self._now_ms, self._now_ms)
                 self._people.append(owners[index])
-            owners[index].see(head, self._now_ms, max(self._settings.engage_ms, _LIPS_MS))
+            owners[index].see(head, self._now_ms, max(self._settings.engage_ms, _LATELY_MS))
 
     def _could_be(self, person: Person, head: Head) -> bool:
         elapsed_s = min(self._now_ms - person.seen_ms, _FLICKER_MS) / 1000

@@ -61,7 +61,9 @@ class Watcher:
             if not crowd.is_bystanders(hand)
         ]
         heeded = visitor is not None or not crowd.others
-        turn = visitor.head.turn if visitor and visitor.seen_ms == scene.at_ms else None
+        # The angles of a head that is carried about are too noisy to be read as a gesture.
+        readable = visitor and visitor.seen_ms == scene.at_ms and visitor.stays_put
+        turn = visitor.head.turn if visitor and readable else None
         return [
             *self._hand_gestures.observe(scene.at_ms, hands, heeded=heeded),
             *self._head_gestures.observe(scene.at_ms, turn),
