@@ -14,7 +14,7 @@ from starlette.staticfiles import StaticFiles
 from avatar.errors import InputError
 from avatar.kiosk.content import suggestions
 from avatar.kiosk.folder import Kiosk
-from avatar.kiosk.look import WEB, avatar_file
+from avatar.kiosk.look import VISEME_MAPS, WEB, avatar_file
 
 DIST = WEB / "dist"
 PICTURE_SUFFIXES = (".avif", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp")
@@ -44,7 +44,7 @@ def page_routes(kiosk: Kiosk) -> list[BaseRoute]:
         Route("/static/{name}", _folder(DIST, (".js", ".css", ".woff2"))),
         Route("/v1/client.js", _file(DIST / "client.js", _FOR_ANY_PAGE)),
         Route("/v1/microphone.js", _file(DIST / "microphone.js", _FOR_ANY_PAGE)),
-        Route("/v1/visemes", _file(WEB / "assets" / "visemes.json", _FOR_ANY_PAGE)),
+        Route("/v1/visemes", _file(VISEME_MAPS, _FOR_ANY_PAGE)),
     ]
 
 

@@ -1,18 +1,13 @@
 """What staff see of the present. It is held in memory only."""
 
+import math
 from collections import deque
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
-from bus.events import (
-    Decision,
-    Event,
-    Handoff,
-    OperatorCommand,
-    Presence,
-    Status,
-)
+from avatar.drivers.seat import ARBITRATOR
+from bus.events import Decision, Event, Handoff, OperatorCommand, Presence, Status
 
 _MOST_LINES = 30
 _MOST_HANDOVERS = 50
@@ -23,23 +18,40 @@ _HANDOVER_S = 30 * 60  # By then the visitor has long gone.
 class Session:
     id: str
     opened_s: float
+    take_over_s: float  # How long after the last command the arbitrator takes back control.
     state: str = "idle"
     people: int = 0
     camera: bool = False
     down: tuple[str, ...] = ()
-    taken_over: bool = False
+    taken_until_s: float = -math.inf
     lines: deque[dict[str, str]] = field(default_factory=lambda: deque(maxlen=_MOST_LINES))
 
-    def follow(self, event: Event) -> None:
+    def follow(self, event: Event, now_s: float) -> None:
         match event:
             case Status():
                 self.camera, self.down = event.camera, event.down
+                if ARBITRATOR in event.down:  # Its successor knows of no operator.
+                    self.state, self.taken_until_s = "idle", -math.inf
             case Presence():
                 self.people = event.people
-            case OperatorCommand(command="take_over" | "give_back"):
-                self.taken_over = event.command == "take_over"
+            case OperatorCommand(command="give_back"):
+                self.taken_until_s = -math.inf
+            case OperatorCommand() if event.command == "take_over" or now_s < self.taken_until_s:
+                self.taken_until_s = now_s + self.take_over_s
             case Decision():
                 self._follow_decision(event)
+
+    def view(self, now_s: float) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "age_s": now_s - self.opened_s,
+            "state": self.state,
+            "people": self.people,
+            "camera": self.camera,
+            "down": self.down,
+            "taken_over": now_s < self.taken_until_s,
+            "lines": list(self.lines),
+        }
 
     def _follow_decision(self, decision: Decision) -> None:
         if decision.turn:
@@ -64,7 +76,7 @@ class Live:
 
     def follow(self, event: Event, now_s: float) -> None:
         if session := self.sessions.get(event.session):
-            session.follow(event)
+            session.follow(event, now_s)
         if isinstance(event, Handoff):
             self._handovers[next(self._numbers)] = (now_s, event)
             self._forget(now_s)
@@ -74,10 +86,7 @@ class Live:
 
     def view(self, now_s: float) -> dict[str, Any]:
         self._forget(now_s)
-        sessions = [
-            vars(session) | {"lines": list(session.lines), "age_s": now_s - session.opened_s}
-            for session in self.sessions.values()
-        ]
+        sessions = [session.view(now_s) for session in self.sessions.values()]
         handovers = [
             {
                 "number": number,

@@ -59,7 +59,8 @@ class Console(Observer):
         ]
 
     def opened(self, session: str) -> None:
-        self._live.sessions[session] = Session(session, time.monotonic())
+        take_over_s = self._kiosk.settings.turns.take_over_ms / 1000
+        self._live.sessions[session] = Session(session, time.monotonic(), take_over_s)
 
     def saw(self, event: Event) -> None:
         if not isinstance(event, Media):

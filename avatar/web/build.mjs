@@ -20,6 +20,7 @@ await Promise.all([
     ...common,
     entryPoints: {
       kiosk: "src/kiosk/main.ts",
+      renderer: "src/avatar/index.ts",
       console: "src/console/main.ts",
       "kiosk-page": "src/kiosk/page.html",
       "console-page": "src/console/page.html",
