@@ -58,6 +58,8 @@ class Tracer(TurnObserver):
         spans: dict[str, tuple[Span, int]] = {}
         for hop in turn.hops:
             causes = [spans[cause] for cause in hop.causes if cause in spans]
+            if not causes and turn.commit.id in spans:  # Playback follows from the hop before it.
+                causes = list(spans.values())[-1:]
             parent, from_ms = max(causes, key=lambda cause: cause[1], default=(root, hop.end_ms))
             span = self._tracer.start_span(
                 hop.type,

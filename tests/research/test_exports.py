@@ -1,0 +1,146 @@
+import csv
+import json
+import subprocess
+import sys
+from itertools import pairwise
+from pathlib import Path
+
+import av
+import numpy as np
+import pympi
+import pytest
+from playwright.sync_api import expect
+
+from avatar.api import Audio, PlayedAudio, Recording, Replayer, export
+from bus.events import Cue
+from tests.research.scripted import record, scripted
+from tests.web.browser import chromium, new_page, until
+
+FIXTURE = Path(__file__).with_name("version-1.mcap")
+MARKUP = "</script><script>document.title='run'</script><img src=x onerror=alert(1)> $film"
+AWKWARD = ["=1+1", "@SUM(1)", MARKUP, 'café, "é"\x1b[2J\x00\nnext']
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    def play(scene):
+        scene.arrives().publish(Cue(name="=door", fields={"text": "-2+3"}))
+        for text in AWKWARD:
+            scene.asks(text).wait(5000)
+
+    return Replayer().open(*record(tmp_path_factory.mktemp("awkward"), scripted(play)))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+def test_csv_keeps_formulas_as_text(awkward, tmp_path):
+    export(awkward, tmp_path / "visit.csv")
+    with (tmp_path / "visit.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    heard = [row for row in rows if row["type"] == "voice.transcript"]
+    assert [row["text"] for row in heard] == ["'=1+1", "'@SUM(1)", *AWKWARD[2:]]
+    assert [json.loads(row["fields"])["text"] for row in heard] == AWKWARD
+    assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row.values())
+
+
+def test_the_terminal_gets_no_control_characters(awkward, avatar_replay):
+    out = avatar_replay(awkward.path).out
+    assert "[2J" in out
+    assert all(line.isprintable() for line in out.split("\n"))
+
+
+def test_an_elan_reader_opens_it_and_no_tier_overlaps_itself(awkward, tmp_path):
+    export(awkward, tmp_path / "visit.eaf")
+    eaf = pympi.Eaf(tmp_path / "visit.eaf")
+    words = eaf.get_annotation_data_for_tier("voice: words")
+    assert words[0] == (8000, 9000, "=1+1")
+    assert words[2][2] == MARKUP
+    assert "We close at six" in eaf.get_annotation_data_for_tier("speaker: speech")[1][2]
+    for tier in eaf.get_tier_names():
+        spans = eaf.get_annotation_data_for_tier(tier)
+        assert all(start < end for start, end, _ in spans)
+        assert all(one[1] <= following[0] for one, following in pairwise(spans))
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".webm"])
+def test_the_film_has_both_voices_where_they_were(tmp_path, suffix):
+    export(Replayer().open(FIXTURE), tmp_path / f"visit{suffix}")
+    with av.open(tmp_path / f"visit{suffix}") as film:
+        assert film.streams.video
+        heard_ms = [f.time * 1000 for f in film.decode(audio=0) if np.ptp(f.to_ndarray()) > 0.1]
+    loud = [m for m in Recording(FIXTURE).media() if hasattr(m, "pcm") and is_loud(m.pcm)]
+    for voice in (Audio, PlayedAudio):
+        onset_ms = next(media.start_ms for media in loud if isinstance(media, voice))
+        assert min(abs(at_ms - onset_ms) for at_ms in heard_ms) < 100
+    assert abs(heard_ms[0] - loud[0].start_ms) < 100
+
+
+def is_loud(pcm):
+    return np.ptp(np.frombuffer(pcm, np.int16) / 2**15) > 0.1
+
+
+def test_elan_links_the_film_made_with_it(tmp_path):
+    export(Replayer().open(FIXTURE), tmp_path / "visit.eaf", tmp_path / "visit.mp4")
+    (link,) = pympi.Eaf(tmp_path / "visit.eaf").get_linked_files()
+    assert link["RELATIVE_MEDIA_URL"] == "./visit.mp4"
+
+
+def test_the_page_keeps_markup_as_text(awkward, tmp_path, browser):
+    export(awkward, tmp_path / "visit.html")
+    with new_page(browser) as page:
+        page.goto((tmp_path / "visit.html").as_uri())
+        page.locator(".turn", has_text="onerror").click()
+        expect(page.locator("#detail")).to_contain_text(MARKUP)
+        assert page.title() == awkward.path.name
+        assert page.locator("img").count() == 0
+
+
+def test_selecting_a_decision_explains_it_and_moves_the_film(tmp_path, browser):
+    replay = Replayer().open(FIXTURE)
+    stop = next(e for e in replay.events() if e.type == "decision" and e.action == "stop")
+    export(replay, tmp_path / "visit.html")
+    assert [path.name for path in tmp_path.iterdir()] == ["visit.html"]
+    with new_page(browser) as page:
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((tmp_path / "visit.html").as_uri())
+        until(page, "film.videoWidth == 64")
+        page.locator(f'#decisions [data-event="{stop.id}"]').click()
+        assert stop.rivals
+        for text in (stop.rule, "priority = ", "heard", stop.rivals[0].rule, stop.rivals[0].reason):
+            expect(page.locator("#detail")).to_contain_text(text)
+        until(page, f"!film.seeking && Math.abs(film.currentTime * 1000 - {stop.start_ms}) < 5")
+        until(page, "playhead.style.getPropertyValue('--at') > 0.2")
+        assert [url for url in requests if not url.startswith("data:")] == [page.url]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("visit.pdf", "suffix"), ("", "overwrite"), ("copy.mcap", "already")]
+)
+def test_a_wrong_export_is_refused_and_loses_nothing(
+    recording, tmp_path, avatar_replay, name, cause
+):
+    before = recording.read_bytes()
+    result = avatar_replay(recording, "--export", tmp_path / name if name else recording)
+    assert result.status == 2
+    assert cause in result.err
+    assert recording.read_bytes() == before
+
+
+def test_several_files_cannot_share_one_export(recording, tmp_path, avatar_replay):
+    result = avatar_replay(recording, FIXTURE, "--export", tmp_path / "all.csv")
+    assert result.status == 2
+    assert "{name}.csv" in result.err
+
+
+def test_the_worked_example(tmp_path):
+    (tmp_path / "other.toml").write_text("[rules.pause_for_voice]\nenabled = false\n")
+    example = Path(__file__).parents[2] / "examples" / "compare_rules.py"
+    command = [sys.executable, example, tmp_path / "other.toml", FIXTURE]
+    out = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert "'When do you close?' was answered in" in out
+    assert "['pause'] becomes []" in out
