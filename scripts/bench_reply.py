@@ -1,0 +1,125 @@
+"""Times replies at the client, for this engine and for Pipecat, turn about in one run (Linux).
+
+A reply time runs from the last voiced sample of a question, streamed in real time, to the first
+audible sample of its answer. Only one engine has a session at any moment. Modes:
+
+  camera     one session with the camera running, against Pipecat, which has no camera
+  webrtc     the same over WebRTC, against the WebSocket
+  stages     where our time goes
+  crowd      several voice sessions that each ask every 10 s, against Pipecat with one
+  interrupt  from the onset of a word to the halt of the answer, for both engines
+"""
+
+import argparse
+import asyncio
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, ExitStack
+from pathlib import Path
+
+from scripts.benchmark import engines
+from scripts.benchmark.questions import facing_frames, questions
+from scripts.benchmark.stages import median_stages_ms
+from scripts.benchmark.tally import Tally, print_table
+from scripts.benchmark.visits import Setup, ask, ask_in_step, interrupt
+
+MODES = ("camera", "webrtc", "stages", "crowd", "interrupt")
+QUESTIONS_A_VISIT = 5  # Then the next setup has its turn, so a noisy spell falls on all alike.
+STAGE_QUESTIONS = 6
+ASK_EVERY_S = 10
+
+
+async def turn_about(setups: Sequence[Setup], count: int) -> dict[str, Tally]:
+    tallies = {setup.name: Tally() for setup in setups}
+    for first in range(0, count, QUESTIONS_A_VISIT):
+        script = questions(min(QUESTIONS_A_VISIT, count - first), first)
+        for setup in setups:
+            tally = tallies[setup.name]
+            async with setup.visit() as client:
+                with tally.watching(setup.engine):
+                    tally.turns += [await ask(client, question) for question in script]
+    return tallies
+
+
+async def crowd(setup: Setup, sessions: int, count: int) -> Tally:
+    each = -(-count // sessions)
+    scripts = [questions(each, place * each) for place in range(sessions)]
+    tally = Tally()
+    async with AsyncExitStack() as stack:
+        clients = [await stack.enter_async_context(setup.visit()) for _ in range(sessions)]
+        with tally.watching(setup.engine):
+            tally.turns = await ask_in_step(clients, scripts, ASK_EVERY_S)
+    return tally
+
+
+async def interruptions(setup: Setup, count: int) -> Tally:
+    script = questions(count + 1)
+    tally = Tally()
+    async with setup.visit() as client:
+        with tally.watching(setup.engine):
+            tally.turns = await interrupt(client, script)
+    return tally
+
+
+def print_ratio(name: str, ours: Tally, theirs: Tally, *percentiles: int) -> None:
+    ratios = ", ".join(f"p{p} {ours.ms(p) / theirs.ms(p):.2f}" for p in percentiles)
+    print(f"{name}, as a share of Pipecat's time: {ratios}")
+
+
+async def report_crowds(voice: Setup, sizes: list[int], count: int, theirs: Tally | None) -> None:
+    tallies = {size: await crowd(voice, size, count) for size in sorted({1, *sizes})}
+    rows = {f"{size} at once": tally for size, tally in tallies.items()}
+    print_table(f"Voice sessions, each asking every {ASK_EVERY_S} s", rows)
+    for size, tally in list(tallies.items())[1:]:
+        pss_mb = (tally.pss_mb - tallies[1].pss_mb) / (size - 1)
+        rss_mb = (tally.rss_mb - tallies[1].rss_mb) / (size - 1)
+        print(f"{size} sessions, for each after the first: PSS {pss_mb:+.1f}, RSS {rss_mb:+.1f} MB")
+        if theirs:
+            print_ratio(f"{size} sessions against its one", tally, theirs, 50)
+
+
+async def measure(arguments: argparse.Namespace, voice: Setup, pipecat: Setup | None) -> None:
+    modes, count = set(arguments.modes), arguments.questions
+    frames = facing_frames(arguments.data)
+    camera = Setup("ours, camera, WebSocket", voice.engine, frames=frames)
+    webrtc = Setup("ours, camera, WebRTC", voice.engine, "webrtc", frames)
+    setups = [camera] if modes & {"camera", "webrtc"} else []
+    setups += [webrtc] if "webrtc" in modes else []
+    setups += [pipecat] if pipecat and modes & {"camera", "crowd"} else []
+    if tallies := await turn_about(setups, count):
+        print_table("Reply time, one session", tallies)
+    theirs = tallies.get(pipecat.name) if pipecat else None
+    if theirs and "camera" in modes:
+        print_ratio("With the camera", tallies[camera.name], theirs, 50, 95)
+    if "webrtc" in modes:
+        p50, p95 = (tallies[webrtc.name].ms(p) - tallies[camera.name].ms(p) for p in (50, 95))
+        print(f"WebRTC less WebSocket: p50 {p50:+.0f} ms, p95 {p95:+.0f} ms")
+    if "stages" in modes:
+        stages = await median_stages_ms(camera, questions(min(count, STAGE_QUESTIONS)))
+        print("\nOur time by stage, with the camera (medians)")
+        print("\n".join(f"{name:<28}{ms:>6.0f} ms" for name, ms in stages.items()))
+    if "crowd" in modes:
+        await report_crowds(voice, arguments.sessions, count, theirs)
+    if "interrupt" in modes:
+        halts = {s.name: await interruptions(s, count) for s in (camera, pipecat) if s}
+        print_table("Word onset to the halt of the answer", halts)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("data", type=Path, help="the folder of evaluation data")
+    parser.add_argument("--modes", nargs="+", choices=MODES, default=["camera", "stages"])
+    parser.add_argument("--questions", type=int, default=20, help="for each row (default 20)")
+    parser.add_argument("--sessions", type=int, nargs="+", default=[4], help="sizes of crowd")
+    parser.add_argument("--alone", action="store_true", help="leave Pipecat out")
+    arguments = parser.parse_args()
+    with ExitStack() as stack:
+        voice = Setup("ours, voice", stack.enter_context(engines.ours()))
+        compare = not arguments.alone and {"camera", "crowd", "interrupt"} & set(arguments.modes)
+        pipecat = Setup("Pipecat", stack.enter_context(engines.pipecat())) if compare else None
+        asyncio.run(measure(arguments, voice, pipecat))
+
+
+if __name__ == "__main__":
+    main()
