@@ -1,6 +1,8 @@
 """Where a broker is, and how to sign in to it."""
 
 import os
+import secrets
+import socket
 import ssl
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote, urlsplit
@@ -36,6 +38,13 @@ class BrokerAddress:
             username=parts.username and unquote(parts.username),
             password=unquote(parts.password or "") or os.environ.get(PASSWORD_VARIABLE),
         )
+
+    @classmethod
+    def embedded(cls) -> "BrokerAddress":
+        """A free loopback port, and a password made for this run."""
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            host, port = probe.getsockname()
+        return cls(host, port, username="engine", password=secrets.token_urlsafe())
 
     def __str__(self) -> str:
         """The URL without its password, fit for a log or a command line."""

@@ -24,7 +24,7 @@ class PasswordCheck(BaseAuthPlugin):  # type: ignore[misc]
         return hmac.compare_digest((session.password or "").encode(), expected.encode())
 
 
-async def serve(address: BrokerAddress) -> None:
+async def start(address: BrokerAddress) -> Broker:
     # It reports every client that leaves without a goodbye, which the supervisor does already.
     for name in ("amqtt", "transitions"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
@@ -36,6 +36,11 @@ async def serve(address: BrokerAddress) -> None:
         }
     )
     await broker.start()
+    return broker
+
+
+async def serve(address: BrokerAddress) -> None:
+    broker = await start(address)
     while True:
         await asyncio.sleep(_SWEEP_S)
         # amqtt keeps every filter ever subscribed to and tries each on every message, so each

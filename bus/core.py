@@ -89,5 +89,5 @@ class Agent(ABC):
     def open(self) -> Core: ...
 
     def chores(self) -> Iterator[None]:
-        """Work ahead, in short steps, which a live worker does while its model lane is idle."""
+        """Work ahead, in short steps, which a live worker does on a thread of low priority."""
         return iter(())

@@ -1,5 +1,7 @@
 """The one place where models are loaded, and where CUDA or the CPU is chosen."""
 
+import ctypes
+import sysconfig
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -60,12 +62,14 @@ class Runtime:
     def whisper(self, folder: Path, *, threads: int) -> "ctranslate2.models.Whisper":
         import ctranslate2
 
-        on_cuda = self.device != "cpu" and ctranslate2.get_cuda_device_count() > 0
-        if not on_cuda:
-            self._refuse_cpu("CTranslate2 finds no CUDA device")
-        # CTranslate2 loads cuBLAS only at its first product. The CUDA build of onnxruntime
-        # brings that library and loads it, so without that build a GPU is of no use.
-        device = "cuda" if on_cuda and self._onnx_has_cuda else "cpu"
+        device = "cpu"
+        if self.device != "cpu":
+            if ctranslate2.get_cuda_device_count() == 0:
+                self._refuse_cpu("CTranslate2 finds no CUDA device")
+            elif not _load_cublas_12():
+                self._refuse_cpu("cuBLAS 12, which CTranslate2 needs, is not installed")
+            else:
+                device = "cuda"
         self.chosen.add(device)
         try:
             return ctranslate2.models.Whisper(
@@ -94,6 +98,20 @@ class Runtime:
             raise ModelError(
                 f"CUDA was asked for, but {cause}. Run scripts/install-cuda, or use --device cpu."
             )
+
+
+def _load_cublas_12() -> bool:
+    """CTranslate2 looks for it only at its first product, and not in NVIDIA's wheel.
+
+    onnxruntime's CUDA build is no help here, as it brings cuBLAS 13.
+    """
+    wheel = Path(sysconfig.get_path("purelib"), "nvidia", "cublas", "lib")
+    try:
+        for name in ("libcublasLt.so.12", "libcublas.so.12"):
+            ctypes.CDLL(str(wheel / name) if wheel.is_dir() else name)
+    except OSError:
+        return False
+    return True
 
 
 def _unloadable(folder: Path, error: Exception) -> ModelError:

@@ -54,7 +54,8 @@ def run(
     from avatar.lineup import agent_names, kiosk_models
     from avatar.loop import run_loop
     from avatar.processes.child import BROKER
-    from avatar.processes.supervisor import Supervisor, embedded_broker_address
+    from avatar.processes.supervisor import Supervisor
+    from bus.address import BrokerAddress
     from models.store import Store
 
     logs.configure("gateway")
@@ -64,7 +65,7 @@ def run(
     access = Access.choose(host, tls_cert, proxy, opened.settings.network.origins)
     if not (workers or broker):
         raise InputError("--no-workers needs --broker, through which the workers are found.")
-    address = reachable_broker(broker) if broker else embedded_broker_address()
+    address = reachable_broker(broker) if broker else BrokerAddress.embedded()
     agents = agent_names(opened) if workers else ()
     children = agents if broker else (BROKER, *agents)
     with _listen(host, port) as listener:

@@ -2,11 +2,12 @@
 
 import asyncio
 import inspect
-import itertools
+import os
 import queue
+import sys
 import time
 from collections.abc import AsyncGenerator, Callable, Iterator
-from threading import Thread
+from threading import Thread, get_native_id
 from typing import Any, cast
 
 from bus.core import Done, Failed, Job, Part
@@ -30,11 +31,10 @@ def results(job: Job) -> Iterator[Result]:
 
 
 class Lane:
-    """One thread, on which jobs take turns step by step. Chores wait until there is no job."""
+    """One thread, on which jobs take turns step by step."""
 
     def __init__(self, name: str) -> None:
-        self._steps: queue.PriorityQueue[tuple[bool, int, _Step]] = queue.PriorityQueue()
-        self._tickets = itertools.count()
+        self._steps: queue.SimpleQueue[_Step] = queue.SimpleQueue()
         self._began: float | None = None
         Thread(target=self._work, name=name, daemon=True).start()
 
@@ -44,16 +44,29 @@ class Lane:
         began = self._began
         return 0 if began is None else time.monotonic() - began
 
-    def add(self, step: _Step, *, chore: bool = False) -> None:
-        self._steps.put((chore, next(self._tickets), step))
+    def add(self, step: _Step) -> None:
+        self._steps.put(step)
 
     def _work(self) -> None:
         while True:
-            chore, _, step = self._steps.get()
+            step = self._steps.get()
             self._began = time.monotonic()
             if step():
-                self.add(step, chore=chore)
+                self.add(step)
             self._began = None
+
+
+def idle_lane(name: str) -> Lane:
+    """A lane that gets only the CPU time that nobody else wants, where the system can do that."""
+
+    def give_way() -> bool:
+        if sys.platform == "linux":  # Elsewhere this would slow the whole process.
+            os.setpriority(os.PRIO_PROCESS, get_native_id(), 19)
+        return False
+
+    lane = Lane(name)
+    lane.add(give_way)
+    return lane
 
 
 class Lanes(dict[str, Lane]):
@@ -94,7 +107,8 @@ class RunningJob:
         if self._over:
             return False
         result = next(self._results)
-        self._loop.call_soon_threadsafe(self._take, result)
+        if not self._over:  # If it was given up meanwhile, even the loop may be gone.
+            self._loop.call_soon_threadsafe(self._take, result)
         return isinstance(result, Part)
 
     def _run_alone(self) -> None:

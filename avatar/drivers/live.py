@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Iterator
 from functools import partial
 
-from avatar.drivers.lanes import Lanes, RunningJob
+from avatar.drivers.lanes import Lanes, RunningJob, idle_lane
 from avatar.drivers.seat import GATEWAY, Stamper, hears, is_stamped, is_superseded
 from bus import topics
 from bus.address import BrokerAddress
@@ -114,6 +114,7 @@ class Worker:
         self._id = worker_id
         self._agent = agent
         self._lanes = Lanes()
+        self._chores = idle_lane("chores")
         self._sessions: dict[str, _LiveSession] = {}
         # With "+" among them, naming a type as well would have it delivered twice.
         self._types = [
@@ -126,7 +127,7 @@ class Worker:
         self.bus.subscribe(topics.ANY, ASSIGNMENT)
 
     def start_chores(self) -> None:
-        self._lanes["model"].add(partial(_do_chore, self._agent.chores()), chore=True)
+        self._chores.add(partial(_do_chore, self._agent.chores()))
 
     async def beat_until_hung(self) -> None:
         while all(lane.busy_s < _HUNG_S for lane in self._lanes.values()):

@@ -5,7 +5,6 @@ import contextlib
 import logging
 import os
 import secrets
-import socket
 import subprocess
 import sys
 import time
@@ -30,12 +29,6 @@ _ENVIRONMENT = {
 }
 
 _log = logging.getLogger(__name__)
-
-
-def embedded_broker_address() -> BrokerAddress:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        host, port = probe.getsockname()
-    return BrokerAddress(host, port, username="engine", password=secrets.token_urlsafe())
 
 
 def new_worker_id(name: str) -> str:

@@ -99,7 +99,7 @@ class Engine:
 
 
 class Mosquitto:
-    """On a free port. Leave its `with` block and enter it again to restart it."""
+    """On a free port."""
 
     def __init__(self, folder, config="allow_anonymous true", host="127.0.0.1"):
         self.host, self.port = host, free_port()
@@ -119,6 +119,10 @@ class Mosquitto:
     def __exit__(self, *_):
         self.process.terminate()
         self.process.wait()
+
+    def restart(self):
+        self.__exit__()
+        self.__enter__()
 
     def _listens(self):
         with socket.socket() as probe:
