@@ -168,9 +168,8 @@ class Arbitrator:
         channel = match.rule.channel
         words = next((cue for cue in match.cues if cue.turn and channel == "speech"), None)
         hops = max(cue.hops for cue in match.cues)
-        self._actions.perform(
-            match, Why(match.name, match.causes, hops, rivals, words and words.turn)
-        )
+        turn = words.turn if words else None
+        self._actions.perform(match, Why(match.name, match.causes, hops, rivals, turn))
         if words:
             if not words.get("same_answer") and words.get("label") != "backchannel":
                 acted = match.rule.action in ("answer", "choose", "choose_card")

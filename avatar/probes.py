@@ -42,7 +42,7 @@ def probes(kiosk: Kiosk, cpu: Runtime) -> Iterator[tuple[str, Probe]]:
     language, sentence = kiosk.settings.language, kiosk_phrases(kiosk)["greeting"]
     voice = Piper(folder("speaker"), cpu)
     spoken = Resampler(SAMPLE_RATE).convert(_say(voice, sentence).tobytes(), voice.rate)
-    samples = np.frombuffer(spoken, np.int16).astype(np.float32) / 32768
+    samples = (np.frombuffer(spoken, np.int16) / 32768).astype(np.float32)
 
     def synthesis(runtime: Runtime) -> Callable[[], Outcome]:
         piper = Piper(folder("speaker"), runtime)

@@ -72,7 +72,7 @@ def _amount(parameter: Parameter, words: str, takes_any: bool, lexicon: Lexicon)
         counts = re.findall(rf"\b{_NUMBER}\b", words)[-1:]
     if not counts:
         return None
-    total = sum(map(_number, counts))
+    total = sum(map(_number, counts), 0.0)
     return parameter.kind(total) if parameter.kind is float or total.is_integer() else None
 
 

@@ -31,7 +31,7 @@ def fit_head(examples: Vectors, owners: NDArray[np.intp], centroids: Vectors) ->
             gradient += errors.T @ (examples[block] * shares[block, None])
         velocity = _MOMENTUM * velocity - rate * gradient
         weights += velocity
-    return weights.astype(np.float32)
+    return np.asarray(weights, np.float32)
 
 
 def _softmax(logits: Vectors) -> Vectors:

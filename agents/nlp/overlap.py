@@ -38,7 +38,8 @@ class Overlap:
         for stem, square in asked.items():
             if counts := self._counts.get(stem):
                 scores[list(counts)] += square * np.sqrt(list(counts.values()))
-        return scores / self._lengths / math.sqrt(sum(asked.values()) or 1)
+        scores /= self._lengths * math.sqrt(sum(asked.values()) or 1)
+        return scores
 
     def coverage(self, words: str) -> Vectors:
         """The share of the question that each group holds."""

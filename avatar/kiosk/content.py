@@ -1,14 +1,18 @@
 """The kiosk's sheet and phrases, and what other agents draw from them. No skill is run here."""
 
+import hashlib
+import os
 import re
 from collections import Counter
 
+from agents.nlp.cache import Cache
 from agents.nlp.content import Content
 from agents.nlp.lexicon import lexicon, plain
 from avatar.errors import InputError
 from avatar.kiosk.folder import Kiosk
 from avatar.kiosk.phrases import BLANK, kiosk_phrases
 from avatar.kiosk.sheet import read_sheet
+from models.runtime import Runtime
 
 _MAX_NAMES = 8  # Each costs Whisper time, and tempts it to hear that name in noise.
 _MAX_SUGGESTIONS = 4
@@ -22,6 +26,10 @@ def read_content(kiosk: Kiosk) -> Content:
         raise InputError(sheet.faults[0])
     rows = tuple(sheet.rows.values())
     return Content(kiosk.name, kiosk.settings.language, kiosk_phrases(kiosk), rows)
+
+
+def kiosk_cache(kiosk: Kiosk, runtime: Runtime) -> Cache:
+    return Cache(runtime.cache / "nlp" / hashlib.sha256(os.fsencode(kiosk.folder)).hexdigest()[:16])
 
 
 def fixed_texts(kiosk: Kiosk) -> tuple[str, ...]:

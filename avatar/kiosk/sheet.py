@@ -44,7 +44,9 @@ class _RowFault(Exception):
 
 def read_sheet(folder: Path) -> Sheet:
     """Raises `InputError` only if there is no table to read. Faults in rows are collected."""
-    file = _sheet_file(folder)
+    file, *others = sheet_files(folder)
+    if others:
+        raise InputError(f"{folder} has both answers.csv and answers.xlsx. Keep only one.")
     table = read_table(file, REQUIRED)
     for name in (*REQUIRED, *OPTIONAL):
         if table.columns.count(name) > 1:
@@ -76,13 +78,11 @@ def link_faults(sheet: Sheet, skills: Collection[str]) -> Iterator[str]:
                 yield f'{sheet.place(number)}: "{link}" is no row or skill. {hint}'
 
 
-def _sheet_file(folder: Path) -> Path:
+def sheet_files(folder: Path) -> list[Path]:
     files = [file for name in ("answers.csv", "answers.xlsx") if (file := folder / name).is_file()]
     if not files:
         raise InputError(f"{folder} has no answers.csv. Make a kiosk with `avatar init`.")
-    if len(files) > 1:
-        raise InputError(f"{folder} has both answers.csv and answers.xlsx. Keep only one.")
-    return files[0]
+    return files
 
 
 def _named(cells: list[str], table: Table) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """The nlp agent, from the kiosk's sheet, skills and documents."""
 
-import hashlib
 import logging
 import os
 from dataclasses import replace
@@ -10,7 +9,7 @@ from agents.nlp.cache import Cache
 from agents.nlp.content import Content
 from agents.nlp.knowledge import Knowledge
 from avatar.errors import InputError
-from avatar.kiosk.content import read_content
+from avatar.kiosk.content import kiosk_cache, read_content
 from avatar.kiosk.documents import read_passages
 from avatar.kiosk.folder import Kiosk
 from avatar.kiosk.sheet import link_faults, read_sheet
@@ -27,8 +26,7 @@ def models(kiosk: Kiosk) -> tuple[Model, ...]:
 
 
 def load(kiosk: Kiosk, runtime: Runtime) -> NlpAgent:
-    folder = hashlib.sha256(os.fsencode(kiosk.folder)).hexdigest()[:16]
-    cache = Cache(runtime.cache / "nlp" / folder)
+    cache = kiosk_cache(kiosk, runtime)
     content = _whole_content(kiosk, cache)
     return NlpAgent(Knowledge(content, kiosk.settings.nlp, _embedder(kiosk, runtime), cache))
 

@@ -46,4 +46,4 @@ class SilenceTail:
         """The weighted states that stand for all the silence from `position` on."""
         groups, counts = np.unique(self.groups[position:], return_counts=True)
         means = np.log(counts, dtype=np.float32) / LOG_WEIGHT_PER_MEAN
-        return self.centres[groups] + means[:, None]
+        return (self.centres[groups] + means[:, None]).astype(np.float32, copy=False)

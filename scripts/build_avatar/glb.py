@@ -148,7 +148,7 @@ def _mesh(buffer: _Buffer, name: str, mesh: Mesh) -> Json:
         "indices": buffer.dense(triangles, _INDICES),
         "material": list(MATERIALS).index(material),
     }
-    # The face names every shape, even the empty `viseme_sil`; other parts only those that move them.
+    # The face names every shape, even the empty `viseme_sil`; other parts only their own.
     morphs = {
         shape: offsets
         for shape, offsets in mesh.morphs.items()

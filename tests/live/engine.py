@@ -35,10 +35,10 @@ class Engine:
 
     console_token = "console-token-for-tests"
 
-    def __init__(self, *args, env=None, prefix=(), port=None, wait=True):
+    def __init__(self, *args, env=None, prefix=(), program=AVATAR, port=None, wait=True):
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self._command = [*prefix, *AVATAR, "run", "--port", str(self.port), *map(str, args)]
+        self._command = [*prefix, *program, "run", "--port", str(self.port), *map(str, args)]
         self._env = env or {}
         self._wait = wait
 

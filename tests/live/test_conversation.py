@@ -1,5 +1,6 @@
 """A visitor's whole path, through the real broker and the real models."""
 
+import asyncio
 import json
 import subprocess
 
@@ -24,7 +25,8 @@ async def test_a_spoken_question_is_answered_aloud(engine, transport):
     assert np.abs(answer.pcm).max() > 3000
     finals = [m["text"] for m in client.messages if m["type"] == "transcript" and m["final"]]
     assert [text.lower().strip("?.") for text in finals] == ["when do you close"]
-    validator = jsonschema.Draft202012Validator(httpx.get(f"{engine.url}/v1/schema").json())
+    schema = await asyncio.to_thread(httpx.get, f"{engine.url}/v1/schema")
+    validator = jsonschema.Draft202012Validator(schema.json())
     for message in client.messages:
         validator.validate(message)
 

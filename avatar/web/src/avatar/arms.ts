@@ -63,5 +63,7 @@ function rotation(from: [Vector3, Vector3], to: [Vector3, Vector3]): Quaternion 
 }
 
 function orientation(along: Vector3, towards: Vector3): Quaternion {
-  return new Quaternion().setFromRotationMatrix(new Matrix4().lookAt(along, new Vector3(), towards));
+  return new Quaternion().setFromRotationMatrix(
+    new Matrix4().lookAt(along, new Vector3(), towards),
+  );
 }

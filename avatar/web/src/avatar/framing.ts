@@ -11,7 +11,11 @@ export interface Subject {
 }
 
 /** The head and shoulders, with room for a raised hand, from the height of the shoulders. */
-export function bust(top: number, shoulders: number, hips: number): Omit<Subject, "centreX" | "depth"> {
+export function bust(
+  top: number,
+  shoulders: number,
+  hips: number,
+): Omit<Subject, "centreX" | "depth"> {
   const height = top - shoulders;
   return {
     top: top + 0.1 * height,

@@ -48,7 +48,12 @@ export const ARKIT_FACES: Record<string, Weights> = {
     ...both("browOuterUp", 0.25),
   },
   sorry: { browInnerUp: 0.9, ...both("mouthFrown", 0.6), ...both("eyeBlink", 0.12) },
-  surprised: { browInnerUp: 0.7, jawOpen: 0.22, ...both("browOuterUp", 0.9), ...both("eyeWide", 0.6) },
+  surprised: {
+    browInnerUp: 0.7,
+    jawOpen: 0.22,
+    ...both("browOuterUp", 0.9),
+    ...both("eyeWide", 0.6),
+  },
   puzzled: {
     browDownLeft: 0.8,
     browOuterUpRight: 0.9,
@@ -57,7 +62,12 @@ export const ARKIT_FACES: Record<string, Weights> = {
     ...both("mouthFrown", 0.3),
   },
   listening: { browInnerUp: 0.2, ...both("browOuterUp", 0.25), ...both("eyeWide", 0.12) },
-  thinking: { browDownLeft: 0.35, browOuterUpRight: 0.35, mouthLeft: 0.3, ...both("mouthFrown", 0.25) },
+  thinking: {
+    browDownLeft: 0.35,
+    browOuterUpRight: 0.35,
+    mouthLeft: 0.3,
+    ...both("mouthFrown", 0.25),
+  },
   asking: { browInnerUp: 0.4, ...both("browOuterUp", 0.55) },
   emphasis: { browInnerUp: 0.3, ...both("browOuterUp", 0.35) },
   blink: both("eyeBlink", 1),

@@ -14,11 +14,15 @@ export function recolour(root: Object3D, colours: Record<string, string>): strin
   const materials = meshesOf(root).flatMap((mesh) => mesh.material);
   const names = [...new Set(materials.map(({ name }) => name))].join(", ");
   return Object.entries(colours).flatMap(([name, css]) => {
-    const named = materials.filter((material) => material.name.toLowerCase() === name.toLowerCase());
-    if (named.length === 0) return `The avatar has no material "${name}" to colour. It has ${names}.`;
+    const named = materials.filter(
+      (material) => material.name.toLowerCase() === name.toLowerCase(),
+    );
+    if (named.length === 0)
+      return `The avatar has no material "${name}" to colour. It has ${names}.`;
     // A colour that three.js cannot read leaves the old value in place.
     const colour = new Color(Number.NaN, 0, 0).setStyle(css.trim().toLowerCase());
-    if (Number.isNaN(colour.r)) return `"${css}" is not a colour for "${name}". Write it as "#1f7a80".`;
+    if (Number.isNaN(colour.r))
+      return `"${css}" is not a colour for "${name}". Write it as "#1f7a80".`;
     for (const material of named) {
       if ("color" in material && material.color instanceof Color) material.color.copy(colour);
     }

@@ -58,7 +58,9 @@ export function resolveShapes(
   const warnings = Object.entries(own).flatMap(([shape, weights]) =>
     Object.keys(weights)
       .filter((name) => either({ [name]: 1 }).length === 0)
-      .map((name) => `The shape "${shape}" names "${name}", which the avatar lacks. ${has(controls)}`),
+      .map(
+        (name) => `The shape "${shape}" names "${name}", which the avatar lacks. ${has(controls)}`,
+      ),
   );
   if (!VOWELS.some((vowel) => drives.has(vowel))) warnings.push(whyLipsAreStill(controls));
   return { drives, warnings };

@@ -18,7 +18,11 @@ export interface Still {
 
 const SETTLE_MS = 1500;
 
-export async function openStudio(canvas: HTMLCanvasElement, options: AvatarOptions, matte: boolean) {
+export async function openStudio(
+  canvas: HTMLCanvasElement,
+  options: AvatarOptions,
+  matte: boolean,
+) {
   const puppet = await loadPuppet(options);
   const stage = new Stage(canvas, puppet, true);
 
