@@ -36,6 +36,7 @@ DERIVED: dict[str, dict[str, Any]] = {
         "label": Label | Literal["unread"],
         "number": int,
         "completeness": float,
+        "duration_ms": int,
         "answers": str,
         "level": Level,
         "typed": bool,
@@ -118,6 +119,7 @@ def turn_signal(words: Proposal | Transcript | TypedText, now_ms: int) -> Signal
     typed = words.typed if isinstance(words, Proposal) else isinstance(words, TypedText)
     signal = Signal.of(words, now_ms, "turn", label=UNREAD, completeness=0.0, typed=typed)
     signal.fields |= {"muted": False, "continues": False, "same_answer": False}
+    signal.fields["duration_ms"] = words.end_ms - words.start_ms
     signal.owed = True
     proposal = ""
     if isinstance(words, Proposal):

@@ -5,6 +5,21 @@ from typing import TYPE_CHECKING
 
 from agents.nlp.skills import Request, Result, Words, skill
 from avatar.errors import InputError
+from avatar.lineup.plugin import Setup
+from bus.core import (
+    Agent,
+    Cancel,
+    Core,
+    Done,
+    Failed,
+    Input,
+    Job,
+    Listen,
+    Output,
+    Part,
+    Tick,
+    Timer,
+)
 from bus.events import (
     Audio,
     Card,
@@ -12,6 +27,7 @@ from bus.events import (
     Decision,
     Event,
     Evidence,
+    Faces,
     Gesture,
     Line,
     Playback,
@@ -30,16 +46,27 @@ if TYPE_CHECKING:
     from avatar.telemetry.turns import TimedTurn, find_turns
 
 __all__ = [
+    "Agent",
     "Audio",
+    "Cancel",
     "Card",
+    "Core",
     "Cue",
     "Decision",
     "Difference",
+    "Done",
     "Event",
     "Evidence",
+    "Faces",
+    "Failed",
     "Gesture",
+    "Input",
     "InputError",
+    "Job",
     "Line",
+    "Listen",
+    "Output",
+    "Part",
     "Playback",
     "PlayedAudio",
     "Presence",
@@ -49,7 +76,10 @@ __all__ = [
     "Replayer",
     "Request",
     "Result",
+    "Setup",
+    "Tick",
     "TimedTurn",
+    "Timer",
     "Transcript",
     "Video",
     "Words",

@@ -60,6 +60,12 @@ async def probe(address: BrokerAddress) -> None:
         ) from error
 
 
+def _heed_cancellation() -> None:
+    """aiomqtt waits through `wait_for`, which in Python 3.11 can swallow a cancellation."""
+    if (task := asyncio.current_task()) and task.cancelling():
+        raise asyncio.CancelledError
+
+
 class Connection:
     """Calls are carried out in order, so what is published after `subscribe` cannot outrun it.
 
@@ -138,6 +144,7 @@ class Connection:
                 if self.connected:
                     _log.warning('event="lost the broker" broker=%s', self._address)
             self.connected = False
+            _heed_cancellation()
             await asyncio.sleep(_RETRY_S)
 
     def _client(self) -> aiomqtt.Client:
@@ -155,6 +162,7 @@ class Connection:
         self.connected = True
         if self._filters:
             await client.subscribe([(name, 0) for name in self._filters])
+        _heed_cancellation()
         self._on_connect()
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._send(client))
@@ -164,6 +172,7 @@ class Connection:
         while True:
             while self._outbox:
                 await self._outbox.popleft()(client)
+                _heed_cancellation()
             self._has_work.clear()
             await self._has_work.wait()
 

@@ -47,6 +47,17 @@ class Cancel:
 
 
 @dataclass(frozen=True)
+class Listen:
+    """Starts or stops the delivery of a type that is not in `listens`, for this session.
+
+    It is for media that a core needs only now and then, which otherwise costs it nothing.
+    """
+
+    type: str
+    on: bool = True
+
+
+@dataclass(frozen=True)
 class Tick:
     name: str
 
@@ -70,7 +81,7 @@ class Failed:
 
 
 Input = Event | Tick | Part | Done | Failed
-Output = Event | Timer | Job | Cancel
+Output = Event | Timer | Job | Cancel | Listen
 
 
 class Core(Protocol):

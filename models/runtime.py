@@ -34,15 +34,19 @@ class Runtime:
     """The devices that models have been loaded on so far."""
 
     def onnx(
-        self, path: Path, *, threads: int = 1, cpu_only: bool = False
+        self, path: Path, *, threads: int = 1, cpu_only: bool = False, keep_memory: bool = True
     ) -> "onnxruntime.InferenceSession":
-        """`cpu_only` is for a model so small that the trip to a GPU costs more than it does."""
+        """`cpu_only` is for a model so small that the trip to a GPU costs more than it does.
+
+        Without `keep_memory`, a model that runs seldom gives its working memory back each time.
+        """
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.inter_op_num_threads = 1
         options.log_severity_level = 3
+        options.enable_cpu_mem_arena = keep_memory
         # A spinning pool would take the cores that the other agents need.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         wants_cuda = not cpu_only and self._onnx_has_cuda

@@ -1,6 +1,6 @@
 """Renders a contact sheet of an avatar's visemes, expressions, states and gestures.
 
-python scripts/avatar_sheet.py sheet.png [--avatar FILE] [--kiosk-toml FILE] [--only aa,wave]
+python -m scripts.avatar_sheet sheet.png [--avatar FILE] [--kiosk-toml FILE] [--only aa,wave]
 """
 
 import argparse
@@ -99,7 +99,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Renders a contact sheet of an avatar.")
     parser.add_argument("output", type=Path)
     parser.add_argument("--avatar", type=Path, default=DEFAULT_AVATAR)
-    parser.add_argument("--kiosk-toml", type=Path, help="for its [avatar] colours and shapes")
+    parser.add_argument("--kiosk-toml", type=Path, help="for its [page] colours and shapes")
     parser.add_argument("--only", default=",".join(STILLS), help="from: %(default)s")
     parser.add_argument("--size", type=int, nargs=2, default=(320, 320), metavar=("W", "H"))
     parser.add_argument("--matte", action="store_true", help="as on a slow machine")
@@ -107,7 +107,7 @@ def main() -> None:
     settings = tomllib.loads(args.kiosk_toml.read_text()) if args.kiosk_toml else {}
     with browser_page() as page:
         reset(page, args.avatar, args.size)
-        for warning in open_studio(page, settings.get("avatar", {}), args.matte):
+        for warning in open_studio(page, settings.get("page", {}), args.matte):
             print(warning)
         pictures = {name: take(page, STILLS[name]) for name in args.only.split(",")}
     contact_sheet(pictures, min(len(pictures), max(1, 2000 // args.size[0]))).save(args.output)

@@ -1,6 +1,6 @@
 """Compares our landmarks and CPU cost with the mediapipe 0.10.21 package. Exits 1 on a miss.
 
-    python scripts/bench_vision.py DATA [--quick]
+    python -m scripts.bench_vision DATA [--quick]
 
 The package is installed on first use, in an environment of its own in the user's cache folder.
 It has wheels for Python 3.12 and older. Both sides decode and analyse the same JPEG frames.
@@ -19,8 +19,6 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from agents.vision.agent import VisionAgent
 from agents.vision.settings import VisionSettings

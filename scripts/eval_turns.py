@@ -20,7 +20,7 @@ from tests.agents.voice.room import SPEECH_DB, Room, at_level, read_clip, read_l
 from tests.visitor import speak
 
 LONG_QUESTION = "What should I see?"
-HUMS = ("Mm.", "Hmm.", "Mmhm.", "Uh huh.", "Okay.", "Yeah.", "Right.", "I see.")
+HUMS = ("Mm.", "Hmm.", "Mmhm.", "Mm-hmm.", "Uh huh.", "Okay.", "Yeah.", "Right.", "I see.")
 ECHO_DB = -20
 ECHO_DELAYS_MS = (50, 150, 250)
 PAUSES_MS = (300, 500, 800, 1200)

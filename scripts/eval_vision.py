@@ -1,6 +1,6 @@
 """Scores the vision agent on labelled photos, clips and head traces. Exits 1 on a missed target.
 
-    python scripts/eval_vision.py DATA [--misses]
+    python -m scripts.eval_vision DATA [--misses]
 
 Each photo is played to the real agent as a still video, so it meets every live threshold.
 """
@@ -14,14 +14,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
 from agents.vision.agent import VisionAgent
 from agents.vision.settings import VisionSettings
 from agents.vision.sight import Sight
 from bus.events import Presence
 from models.runtime import Runtime
 from models.vision.source import LANDMARKS
+from scripts.targets import report
 from tests.agents.vision.footage import clip, gestures, head_trace_gestures, play, still
 
 PHOTO_MS = 1600
@@ -44,14 +43,6 @@ TRACES = {"nodding": {"nod"}, "turning": {"shake"}, "stationary": set()}
 
 def names(events):
     return [f"count {g.count}" if g.count else g.gesture for g in gestures(events)]
-
-
-def report(name, hits, total, *, at_least=0.0, at_most=1.0):
-    met = total > 0 and at_least <= hits / total <= at_most
-    target = f"at most {at_most:.0%}" if at_most < 1 else f"at least {at_least:.0%}"
-    print(f"{name:44}{hits:4} of {total:<4}{hits / max(total, 1):7.1%}  {target}", end="")
-    print("" if met else "  MISSED")
-    return met
 
 
 def score_photos(agent, folder, show_misses):

@@ -57,7 +57,7 @@ class Replies:
         card_options = ([] if reply.question else reply.options for reply in earlier)
         return replace(
             last,
-            text=" ".join([*map(_without_question, earlier), last.text]),
+            text=" ".join(dict.fromkeys([*map(_without_question, earlier), last.text])),
             answers=_distinct(reply.answers for reply in said),
             level="split",
             expression=said[0].expression,

@@ -1,9 +1,7 @@
 """The vision agent's core: which frames are looked at, and when."""
 
-import logging
 from functools import partial
 
-from agents.vision.frames import BrokenFrame
 from agents.vision.settings import VisionSettings
 from agents.vision.sight import Scene, Sight
 from agents.vision.watcher import Watcher
@@ -14,8 +12,6 @@ _BUSY_PERIOD_MS = 100  # Four samples of the quickest wave or nod.
 _EMPTY_PERIOD_MS = 200
 _VIRTUAL_MS = 20
 _MAX_AHEAD_MS = 2000  # A frame from further in the future would put all the next out of order.
-
-_log = logging.getLogger(__name__)
 
 
 class VisionAgent(Agent):
@@ -48,9 +44,7 @@ class VisionCore:
             case Done(value=Scene() as scene):
                 self._scene, self._looking = scene, False
                 return [*self._watcher.watch(scene, speech=self._speech), *self._look()]
-            case Failed(error=error):
-                if not isinstance(error, BrokenFrame):
-                    _log.warning("A frame could not be analysed: %r", error)
+            case Done() | Failed():
                 self._looking, self._looked_ms = False, self._scene.at_ms
                 return self._look()
             case Decision(action="state"):

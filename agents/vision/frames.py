@@ -18,17 +18,13 @@ _CELL_PX = 16  # Of a thumbnail. It is smaller than a distant hand, and averages
 _CHANGE_LEVELS = 16  # Of 255.
 
 
-class BrokenFrame(Exception):
-    """The bytes are not a picture."""
-
-
-def decode(frame: Video) -> Picture:
+def decode(frame: Video) -> Picture | None:
     spare = max(frame.width, frame.height) / _SIDE_PX
     flag = next((flag for by, flag in _REDUCTIONS.items() if by <= spare), cv2.IMREAD_COLOR)
     jpeg = np.frombuffer(frame.jpeg, np.uint8)
     picture = cv2.imdecode(jpeg, flag | cv2.IMREAD_IGNORE_ORIENTATION) if jpeg.size else None
     if picture is None:
-        raise BrokenFrame
+        return None
     height, width = picture.shape[:2]
     if (scale := _SIDE_PX / max(width, height)) != 1:
         picture = cv2.resize(picture, (round(width * scale) or 1, round(height * scale) or 1))

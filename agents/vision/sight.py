@@ -52,8 +52,11 @@ class Sight:
         self._faces = FaceModels(runtime)
         self._hands = HandModels(runtime)
 
-    def look(self, frame: Video, last: Scene, crowd: Crowd) -> Scene:
+    def look(self, frame: Video, last: Scene, crowd: Crowd) -> Scene | None:
+        """None for a frame that is not a picture."""
         picture, at_ms = decode(frame), frame.start_ms
+        if picture is None:
+            return None
         if last.face_schedule.survey_is_due(at_ms):
             faces, face_schedule = self._survey_faces(picture, at_ms, last.face_schedule, crowd)
         else:

@@ -15,6 +15,8 @@ _WAITING_CHUNKS = 500  # Kept for a microphone that lags, or is off.
 _JITTER_MS = 2  # Stamps are rounded, so chunks this close are one sound.
 _SPEECH_DB = -40.0  # Quieter playback says nothing about the echo: the room's noise covers it.
 _GAIN_KNOWN_MS = 1000  # Of playback, by when even a late echo has shown itself.
+# Until then. A louder echo costs a session one short pause, where muting would lose words.
+_ASSUMED_LOUDEST_ECHO_DB = -15.0
 _GAIN_MEMORY_MS = 4000  # Short, so that a loudspeaker that is turned up is soon learnt again.
 _GAIN_QUANTILE = 0.8  # High enough to be the echo's vowels, low enough to leave out interruptions.
 _GAIN_MARGIN_DB = 10.0
@@ -80,6 +82,6 @@ class EchoFilter:
     def _is_too_loud(self, gain_db: float) -> bool:
         """Against how loud the microphone has usually been, for a given level played."""
         if len(self._gains_db) * _BLOCK_MS < _GAIN_KNOWN_MS:
-            return False
+            return gain_db > _ASSUMED_LOUDEST_ECHO_DB
         usual_db = sorted(self._gains_db)[int(_GAIN_QUANTILE * len(self._gains_db))]
         return gain_db > usual_db + _GAIN_MARGIN_DB

@@ -12,17 +12,17 @@ from models.whisper.recogniser import Recogniser
 
 class _Hints(NamedTuple):
     word: str  # For a sound too short to be a sentence, where Whisper has no context to go on.
-    sentence: str  # Sets the style: questions, with their punctuation.
+    sentence: str  # Sets the style. It must be nothing that a kiosk answers, as noise may echo it.
 
 
 _HINTS = {
     "en": _Hints(
         "Hello. Thanks. Mm-hmm. Yes. No. Stop. Wait.",
-        "Hello. When can I come? Do you have a map?",
+        "Mm-hmm. Hello. Can I ask you something?",
     ),
-    "fr": _Hints("Bonjour. Merci. Mm-hmm. Oui. Non. Stop.", "Bonjour. Avez-vous un plan ?"),
-    "de": _Hints("Hallo. Danke. Mhm. Ja. Nein. Stopp.", "Hallo. Haben Sie einen Plan?"),
-    "es": _Hints("Hola. Gracias. Ajá. Sí. No. Para.", "Hola. ¿Tienen un mapa?"),
+    "fr": _Hints("Bonjour. Merci. Mm-hmm. Oui. Non. Stop.", "Bonjour. Puis-je demander ?"),
+    "de": _Hints("Hallo. Danke. Mhm. Ja. Nein. Stopp.", "Hallo. Darf ich etwas fragen?"),
+    "es": _Hints("Hola. Gracias. Ajá. Sí. No. Para.", "Hola. ¿Puedo preguntar algo?"),
 }
 _WORD_MS = 1100  # With the quiet before and after it.
 _NAME_TOKENS = 32  # Each token of a prompt costs time in every recognition.
@@ -67,5 +67,7 @@ class Transcriber:
         encoding = self._recogniser.encode(np.concatenate([frame.samples for frame in frames]))
         yield None
         is_word = len(frames) * FRAME_MS <= _WORD_MS
-        hint = self._names + (self._hints.word if is_word else self._hints.sentence)
+        hint = self._hints.word
+        if not is_word and is_clearly_speech(frames):  # Else Whisper hears its prompt in a laugh.
+            hint = self._names + self._hints.sentence
         return believe(self._recogniser.decode(encoding, hint), frames)

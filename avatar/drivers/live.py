@@ -12,7 +12,7 @@ from avatar.drivers.seat import GATEWAY, Stamper, hears, is_stamped, is_supersed
 from bus import topics
 from bus.address import BrokerAddress
 from bus.connection import Connection
-from bus.core import Agent, Cancel, Failed, Input, Job, Output, Part, Tick, Timer
+from bus.core import Agent, Cancel, Failed, Input, Job, Listen, Output, Part, Tick, Timer
 from bus.events import Assignment, Event, Heartbeat, Joined, Status
 
 HEARTBEAT_S = 0.5
@@ -51,6 +51,8 @@ class _LiveSession:
         self.clock = _SessionClock(assignment.published_ms)
         self.quiet_beats = 0
         self.has_status = False
+        self.listens = set(agent.listens)
+        self._asked_for: set[str] = set()  # By `Listen`.
         self._core = agent.open()
         self._stamper = stamper
         self._bus = bus
@@ -87,10 +89,25 @@ class _LiveSession:
         for pending in self._pending.values():
             pending.cancel()
         self._pending.clear()
+        for event_type in list(self._asked_for):
+            self._listen(Listen(event_type, on=False))
+
+    def _listen(self, wish: Listen) -> None:
+        if wish.on and wish.type not in self.listens:
+            self._bus.subscribe(self._stamper.session, wish.type)
+        elif not wish.on and wish.type in self._asked_for:
+            self._bus.unsubscribe(self._stamper.session, wish.type)
+        else:
+            return
+        self.listens ^= {wish.type}
+        self._asked_for ^= {wish.type}
 
     def _carry_out(self, output: Output, now_ms: int) -> None:
         if isinstance(output, Event):
             self._bus.publish(self._stamper.stamp(output, now_ms))
+            return
+        if isinstance(output, Listen):
+            self._listen(output)
             return
         if earlier := self._pending.pop(output.name, None):
             earlier.cancel()
@@ -167,7 +184,7 @@ class Worker:
             session.clock.set(event.published_ms)
         if isinstance(event, Status):
             session.has_status = True
-        if session.has_status and hears(self._name, self._agent.listens, event):
+        if session.has_status and hears(self._name, session.listens, event):
             session.feed(event)
 
     def _follow(self, session_id: str, assignment: Assignment) -> None:

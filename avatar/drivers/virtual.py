@@ -12,7 +12,7 @@ from threading import Thread
 
 from avatar.drivers.lanes import Result, results
 from avatar.drivers.seat import GATEWAY, Stamper, hears
-from bus.core import Agent, Cancel, Failed, Input, Job, Part, Tick, Timer
+from bus.core import Agent, Cancel, Failed, Input, Job, Listen, Part, Tick, Timer
 from bus.events import Event, Media, decode, encode
 
 
@@ -26,7 +26,7 @@ class VirtualDriver:
         session: str = "replay",
     ) -> None:
         self.now_ms = 0
-        self._listens = {name: agent.listens for name, agent in agents.items()}
+        self._listens = {name: set(agent.listens) for name, agent in agents.items()}
         self._cores = {name: agent.open() for name, agent in agents.items()}
         self._stampers = {name: Stamper(session, name) for name in (GATEWAY, *agents)}
         self._on_event = on_event
@@ -75,6 +75,10 @@ class VirtualDriver:
                     self._schedule_step(agent, output, _results(output))
                 case Cancel(name):
                     self._current.pop((agent, name), None)
+                case Listen(event_type, on=True):
+                    self._listens[agent].add(event_type)
+                case Listen(event_type):
+                    self._listens[agent].discard(event_type)
                 case Event():
                     self._post(agent, output)
 

@@ -66,7 +66,8 @@ class Supervisor:
         for child in self._children.values():
             child.process.kill()  # They store nothing that is not written in one rename.
         for child in self._children.values():
-            _reap(child.process)
+            with child.process:  # Closes its pipes, unless `_reap` has, and waits.
+                pass
 
     def heard_from(self, worker_id: str) -> None:
         """`worker_id` is one from a heartbeat, or `BROKER`."""

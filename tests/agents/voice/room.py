@@ -20,7 +20,11 @@ def read_clip(path):
 
 
 def read_labels(folder):
-    with (folder / "labels.tsv").open(encoding="utf-8") as file:
+    return read_table(folder / "labels.tsv")
+
+
+def read_table(path):
+    with path.open(encoding="utf-8") as file:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
