@@ -66,8 +66,10 @@ class Intents:
         similarity = self.similarity(self._ids[best], vector) + _OVERLAP_SHARE * overlap[best]
         in_scope = _sigmoid(_SIMILARITY_SLOPE * (similarity - self._floor))
         lead = logits[best] - logits[others[0]] if others else math.inf
-        confidence = in_scope * _sigmoid(_LEAD_SLOPE * lead + _LEAD_OFFSET)
         runner_up = self._ids[others[0]] if others else ""
+        if others and similarity < 1 and self._overlap.is_tie(plain(text), best, others[0]):
+            lead = 0.0
+        confidence = in_scope * _sigmoid(_LEAD_SLOPE * lead + _LEAD_OFFSET)
         return Match(self._ids[best], float(similarity), in_scope, confidence, runner_up)
 
     def similarity(self, answer: str, vector: Vectors) -> float:

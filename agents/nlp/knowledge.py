@@ -44,6 +44,7 @@ class Knowledge:
             for words in dict.fromkeys(map(plain, texts)):
                 self.owners[words].append(answer)
         self._sorted_examples = sorted(self.owners)
+        self.first_words = {words.partition(" ")[0] for words in self.owners}
 
     def closed(self, day: date) -> set[str]:
         """The rows that are not valid that day."""

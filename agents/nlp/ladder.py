@@ -57,7 +57,7 @@ class Ladder:
             self.steps.append(f"follow-up: {part.answer if part else 'none'}")
             if part:
                 return (part,)
-        pieces = [text] if self.example_of(text) else split(text, lexicon, self.match)
+        pieces = [text] if self.example_of(text) else split(text, self._knowledge, self.match)
         if len(pieces) > 1:
             self.steps.append(f"split: {len(pieces)} parts")
             parts = [self._part(piece, _PART_SHARE * self._threshold, False) for piece in pieces]

@@ -31,7 +31,9 @@ class Lexicon(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     middle: str
     right: str
     joiner: str  # May stand between two requests.
+    adding: str  # In a joiner, it announces another request.
     opener: str  # Begins a request.
+    leaning: str  # Marks a clause that may only give background, or refer to the one beside it.
     follow_up: str  # Begins a request that leans on the one before.
     dangling: str  # An ending that no finished request has.
     doubtful: str  # An ending that few have.

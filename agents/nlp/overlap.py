@@ -1,6 +1,7 @@
 """Scores texts by the words that they share with a question, rare words counting for more."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -9,11 +10,12 @@ import numpy as np
 from models.embedding import Vectors
 
 _STEM_LETTERS = 5  # A crude stem, but one that suits all our languages.
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)\b")
 
 
 def stems(words: str) -> list[str]:
     """Each once, from `plain` words."""
-    return list(dict.fromkeys(word.removesuffix("s")[:_STEM_LETTERS] for word in words.split()))
+    return list(dict.fromkeys(word[:_STEM_LETTERS] for word in _ENDING.sub("", words).split()))
 
 
 class Overlap:
@@ -48,6 +50,11 @@ class Overlap:
         for stem, rarity in asked.items():
             scores[list(self._counts.get(stem, ()))] += rarity
         return scores / (sum(asked.values()) or 1)
+
+    def is_tie(self, words: str, one: int, other: int) -> bool:
+        """Whether both groups hold every word equally often, so that none tells them apart."""
+        counts = [self._counts.get(stem, {}) for stem in stems(words)]
+        return bool(counts) and all(one in each and each[one] == each.get(other) for each in counts)
 
     def _rarity(self, stem: str) -> float:
         return math.log((self._size + 1) / (len(self._counts.get(stem, ())) + 0.5))

@@ -1,5 +1,6 @@
 """Turns plans into replies: words, cards, and the options that may follow."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 from itertools import chain
@@ -10,7 +11,6 @@ from msgspec.structs import replace
 from agents.nlp.content import Passage, Row
 from agents.nlp.knowledge import Knowledge
 from agents.nlp.plan import Part, Plan, to_token
-from agents.nlp.prose import sentences
 from bus.events import Card, Level, Option, Reply
 
 T = TypeVar("T")
@@ -140,8 +140,7 @@ class Replies:
 
 def _without_question(reply: Reply) -> str:
     """Nobody can answer a question that another answer follows."""
-    *before, last = sentences(reply.text)
-    return " ".join(before) if reply.question and before and last.endswith("?") else reply.text
+    return re.sub(r"(?<=[.!]) [^.!?]+\?$", "", reply.text) if reply.question else reply.text
 
 
 def _distinct(groups: Iterable[Iterable[T]]) -> tuple[T, ...]:

@@ -1,7 +1,6 @@
 """Frames in, words out: prompts Whisper for what a visitor is likely to say."""
 
 from collections.abc import Generator, Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,21 +8,16 @@ from agents.voice.belief import Words, believe, is_clearly_speech
 from agents.voice.frame import FRAME_MS, Frame
 from models.whisper.recogniser import Recogniser
 
-
-class _Hints(NamedTuple):
-    word: str  # For a sound too short to be a sentence, where Whisper has no context to go on.
-    sentence: str  # Sets the style. It must be nothing that a kiosk answers, as noise may echo it.
-
-
-_HINTS = {
-    "en": _Hints(
-        "Hello. Thanks. Mm-hmm. Yes. No. Stop. Wait.",
-        "Mm-hmm. Hello. Can I ask you something?",
-    ),
-    "fr": _Hints("Bonjour. Merci. Mm-hmm. Oui. Non. Stop.", "Bonjour. Puis-je demander ?"),
-    "de": _Hints("Hallo. Danke. Mhm. Ja. Nein. Stopp.", "Hallo. Darf ich etwas fragen?"),
-    "es": _Hints("Hola. Gracias. Ajá. Sí. No. Para.", "Hola. ¿Puedo preguntar algo?"),
+# For a sound too short or unclear to be a sentence, where Whisper has no context to go on.
+_SHORT_WORDS = {
+    "en": "Hello. Thanks. Mm-hmm. Yes. No. Stop. Wait.",
+    "fr": "Bonjour. Merci. Mm-hmm. Oui. Non. Stop.",
+    "de": "Hallo. Danke. Mhm. Ja. Nein. Stopp.",
+    "es": "Hola. Gracias. Ajá. Sí. No. Para.",
 }
+# After the names, it tells Whisper that the list is over. Other languages are heard better without.
+_OPENING = {"en": "Hello."}
+_DOUBTFUL = 0.6
 _WORD_MS = 1100  # With the quiet before and after it.
 _NAME_TOKENS = 32  # Each token of a prompt costs time in every recognition.
 
@@ -33,7 +27,7 @@ class Transcriber:
 
     def __init__(self, recogniser: Recogniser, language: str) -> None:
         self._recogniser = recogniser
-        self._hints = _HINTS[language]
+        self._language = language
         self._names = ""
 
     def expect(self, names: Sequence[str]) -> None:
@@ -67,7 +61,12 @@ class Transcriber:
         encoding = self._recogniser.encode(np.concatenate([frame.samples for frame in frames]))
         yield None
         is_word = len(frames) * FRAME_MS <= _WORD_MS
-        hint = self._hints.word
-        if not is_word and is_clearly_speech(frames):  # Else Whisper hears its prompt in a laugh.
-            hint = self._names + self._hints.sentence
-        return believe(self._recogniser.decode(encoding, hint), frames)
+        if is_word or not is_clearly_speech(frames):  # Whisper would hear the names in a laugh.
+            return believe(self._recogniser.decode(encoding, _SHORT_WORDS[self._language]), frames)
+        hint = f"{self._names}{_OPENING.get(self._language, '')}".strip()
+        words = believe(self._recogniser.decode(encoding, hint), frames)
+        if self._names and words.confidence < _DOUBTFUL:  # It may have just recited them.
+            yield None
+            unprompted = believe(self._recogniser.decode(encoding), frames)
+            return max(words, unprompted, key=lambda each: each.confidence)
+        return words

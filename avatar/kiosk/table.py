@@ -4,8 +4,10 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, time
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -32,7 +34,7 @@ def read_table(file: Path, required: Collection[str]) -> Table:
         missing = list(required)
         for reading in _worksheets(file) if file.suffix == ".xlsx" else _separations(file):
             rows = enumerate(reading, 1)
-            for _, cells in islice(rows, _TITLE_ROWS):
+            for _, cells in _first_rows(rows):
                 columns = tuple(re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells)
                 missing = min(missing, [name for name in required if name not in columns], key=len)
                 if not missing:
@@ -42,6 +44,13 @@ def read_table(file: Path, required: Collection[str]) -> Table:
     raise InputError(
         f'{file} has no "{missing[0]}" column. Give it a header row with {", ".join(required)}.'
     )
+
+
+def _first_rows(rows: Iterator[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
+    with suppress(InputError):  # Read with the wrong separator, sound quotes look stray.
+        for _ in range(_TITLE_ROWS):
+            if row := next(rows, None):
+                yield row
 
 
 def read_text(file: Path) -> str:
@@ -72,11 +81,15 @@ def _separations(file: Path) -> Iterator[Iterator[list[str]]]:
 
 
 def _records(file: Path, text: str, separator: str) -> Iterator[list[str]]:
-    number = 1
+    lines = io.StringIO(text).readlines()
+    read = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    reader, number, first_line = read(lines), 1, 0
     try:
-        for record in csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True):
+        for record in reader:
+            if any("\n" in cell for cell in record):  # An open quote swallows the rows after it.
+                next(read(lines[first_line : reader.line_num], strict=True))
             yield record
-            number += 1
+            number, first_line = number + 1, reader.line_num
     except csv.Error as error:
         raise InputError(f"{file}, row {number}: {error}. Look for a stray quote.") from error
 

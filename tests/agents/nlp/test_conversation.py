@@ -1,0 +1,57 @@
+"""What earlier turns mean for later ones."""
+
+import pytest
+
+from avatar.drivers.seat import ARBITRATOR
+from avatar.drivers.virtual import VirtualDriver
+from bus.events import Decision, Handoff, Playback, Reply, Turn
+
+
+def test_a_follow_up_leans_on_the_question_before(desk):
+    desk.ask("When do you close?")
+    assert "On Sundays" in desk.ask("And on Sundays?").text
+    assert "closed on Mondays" in desk.ask("What about Monday?").text
+
+
+def test_again_and_slower(desk):
+    first = desk.ask("Where are the toilets?")
+    assert desk.ask("Could you say that again?").text == first.text
+    slower = desk.ask("Slower, please")
+    assert (slower.text, slower.speed < 1) == (first.text, True)
+    assert desk.ask("Is there wifi?").speed == slower.speed
+
+
+@pytest.mark.parametrize(("word", "answers"), [("Yes please", ("menu",)), ("No thanks", ())])
+def test_a_yes_or_no_question(desk, word, answers):
+    assert desk.ask("Where is the cafe?").question == "yes_no"
+    assert desk.ask(word).answers == answers
+
+
+@pytest.mark.parametrize("words", ["two", "Number 2, please", "the second one", "the ocean tour"])
+def test_a_numbered_choice(desk, words):
+    desk.ask("Do you have guided tours?")
+    assert desk.ask(words).answers == ("tour_ocean",)
+
+
+def test_the_next_visitor_starts_afresh(desk):
+    desk.ask("Where are the toilets?")
+    desk.ask("Slower, please", then_ms=120_000)
+    reply = desk.ask("Say that again")
+    assert ("haven't said anything" in reply.text, reply.speed) == (True, 1)
+
+
+def test_history_holds_what_was_played_and_no_more(museum):
+    events = []
+    driver = VirtualDriver({"nlp": museum["nlp"]}, events.append)
+
+    def say(number, asked, reply):
+        turn = Turn(proposal="", text=asked, end_ms=number, typed=True)
+        fields = {"utterance": number, "turn": turn, "reply": reply}
+        driver.publish(Decision(rule="r", action="say", channel="speech", **fields), ARBITRATOR)
+
+    say(1, "When do you close?", Reply(text="We are open from ten to six."))
+    driver.publish(Playback(utterance=1, status="stopped", text="We are open"))
+    say(2, "Who won?", Reply(text="Sorry.", unanswered=("Who won?",)))
+    (handoff,) = [event for event in events if isinstance(event, Handoff)]
+    lines = [line.text for line in handoff.conversation]
+    assert lines == ["When do you close?", "We are open", "Who won?"]

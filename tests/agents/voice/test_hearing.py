@@ -1,0 +1,108 @@
+"""The voice agent with its real models, in a simulated room."""
+
+import numpy as np
+import pytest
+
+from agents.voice.frame import SAMPLES_PER_MS
+from avatar.kiosk.folder import open_kiosk
+from avatar.lineup import voice
+from bus.events import PlayedAudio, Transcript, VoiceActivity
+from tests.agents.voice.room import Room, at_level, read_clip, read_labels, to_pcm
+from tests.visitor import speak
+
+
+@pytest.fixture(scope="module")
+def agents(runtime):
+    kiosk = open_kiosk()
+    runtime.store.fetch(*voice.models(kiosk))
+    return {"voice": voice.load(kiosk, runtime)}
+
+
+def said(text):
+    return at_level(speak(text))
+
+
+def avatar_speaks(room, after_ms=0):
+    sound = at_level(speak("We are open from ten to six, and until nine on Fridays."), -16)
+    start_ms = room.now_ms + after_ms
+    room.driver.publish(PlayedAudio(pcm=to_pcm(sound), start_ms=start_ms, end_ms=start_ms + 1))
+
+
+def test_silence_gives_nothing(agents):
+    room = Room(agents, background=np.zeros(1))
+    room.wait(3000)
+    assert room.events == []
+
+
+@pytest.mark.parametrize("text", ["Photos are welcome", "Thank you", "Where is the Iguanodon"])
+def test_every_word_survives_from_the_first(agents, text):
+    room = Room(agents)
+    room.hear(said(f"{text}."), then_ms=2000)
+    assert room.words().rstrip(".?").lower() == text.lower()
+
+
+def test_an_answer_of_150_ms_is_heard(agents):
+    room, word = Room(agents), said("No.")
+    squeezed = np.delete(word, slice(110 * SAMPLES_PER_MS, -40 * SAMPLES_PER_MS))
+    room.wait(500)
+    room.hear(at_level(squeezed), then_ms=2000)
+    assert len(squeezed) == 150 * SAMPLES_PER_MS
+    assert room.words().lower().startswith("no")
+
+
+def test_noise_gives_no_words(agents, data):
+    room = Room(agents)
+    for label in read_labels(data / "noise"):
+        if label["label"] in ("cough", "laughter", "door", "keyboard"):
+            room.hear(read_clip(data / "noise" / label["file"]), then_ms=1500)
+    assert room.of(VoiceActivity)
+    assert room.words() == ""
+
+
+def test_chatter_neither_starts_a_turn_nor_holds_one_open(agents, data):
+    babble = at_level(read_clip(data / "noise" / "babble_12-talkers-mixed.flac"), -34)
+    room = Room(agents, background=babble)
+    room.wait(8000)
+    assert not [each for each in room.finals() if each.confidence >= 0.35]
+    room.hear(said("Where are the toilets?"), then_ms=3000)
+    assert room.finals()[-1].text.startswith("Where are the")
+    assert not room.of(VoiceActivity)[-1].speaking
+
+
+@pytest.mark.parametrize("echo_ms", [50, 250])
+def test_its_own_echo_is_not_heard_and_a_voice_over_it_is(agents, echo_ms):
+    room = Room(agents, echo_db=-20, echo_ms=echo_ms)
+    avatar_speaks(room)
+    room.wait(5000)
+    assert room.events == []
+    avatar_speaks(room)
+    room.wait(1000)
+    room.hear(said("Stop, please."), then_ms=3000)
+    assert "stop" in room.words().lower()
+
+
+def test_a_voice_is_heard_over_the_very_first_word_of_a_session(agents):
+    room = Room(agents)
+    avatar_speaks(room)
+    room.start(said("Stop, please."), after_ms=100)
+    room.wait(3000)
+    assert "stop" in room.words().lower()
+
+
+def test_a_microphone_muted_in_mid_word_still_ends_the_speech(agents):
+    room = Room(agents)
+    room.start(said("Where are the toilets, if I may ask you that?"))
+    room.wait(1300)
+    room.driver.run_until(5000)
+    assert "toilets" in room.words()
+    assert not room.of(VoiceActivity)[-1].speaking
+
+
+def test_long_speech_comes_in_pieces_with_partial_transcripts(agents):
+    room, sentence = Room(agents), said("and then we walked along the harbour to the old market")
+    room.hear(np.tile(sentence, 12), then_ms=3000)
+    assert 12 * len(sentence) > 30_000 * SAMPLES_PER_MS
+    assert room.of(Transcript)[0].published_ms < 8000
+    assert len(room.finals()) >= 2
+    assert all("market" in final.text for final in room.finals())
+    assert room.finals()[-1].end_ms > 38_000
