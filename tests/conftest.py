@@ -34,6 +34,8 @@ def engine():
 
 def pytest_sessionfinish(session):
     """In CI a skipped test fails the run, unless it needs a GPU."""
+    if hasattr(session.config, "workerinput"):  # Its reports go to the process that started it.
+        return
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     skipped = [r.nodeid for r in reporter.stats.get("skipped", []) if "gpu" not in r.keywords]
     if skipped and os.environ.get("CI"):

@@ -13,7 +13,7 @@ from avatar.gateway.session import Session
 from avatar.kiosk.settings import Limits
 from bus.events import Selection, Talk, TypedText, Video
 
-_FRAMES_PER_S = 16  # Vision gains nothing from more, so the rest are skipped without a word.
+_FRAME_PERIOD_MS = 100  # Vision takes the first frame of each, so the rest are skipped unsent.
 _SOUND_BURST_S = 60  # A recorded question may be sent at once; a flood of them may not.
 _COMPLAINTS_PER_S = 20
 
@@ -42,7 +42,7 @@ class Intake:
         self._messages = Allowance(limits.messages_per_s, burst=5 * limits.messages_per_s)
         self._requests = Allowance(limits.requests_per_s, burst=5 * limits.requests_per_s)
         self._sound_s = Allowance(per_s=2, burst=_SOUND_BURST_S)
-        self._frames = Allowance(_FRAMES_PER_S, burst=3)
+        self._frame_period = -1
         self._complaints = Allowance(_COMPLAINTS_PER_S, burst=10 * _COMPLAINTS_PER_S)
 
     def receive(self, frame: str | bytes) -> None:
@@ -74,7 +74,8 @@ class Intake:
             microphone.gap |= not self._session.publish(chunk)
 
     def wants_picture(self) -> bool:
-        return self._frames.take(self._session.now_ms())
+        last, self._frame_period = self._frame_period, self._session.now_ms() // _FRAME_PERIOD_MS
+        return self._frame_period != last
 
     def check_size(self, width: int, height: int) -> None:
         if max(width, height) > (limit := self._limits.picture_side_px):

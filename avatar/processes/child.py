@@ -5,6 +5,7 @@ that pipe closes. If it cannot start, it writes the cause to standard output.
 """
 
 import os
+import signal
 import sys
 from pathlib import Path
 from threading import Thread
@@ -29,6 +30,7 @@ class Orders(msgspec.Struct, frozen=True):
 
 
 def main(name: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The supervisor closes sessions, then ends us.
     to_supervisor = os.dup(sys.stdout.fileno())
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # For what a skill or a library prints.
     orders = msgspec.json.decode(sys.stdin.buffer.readline(), type=Orders)

@@ -115,8 +115,7 @@ class Supervisor:
             stdout=subprocess.PIPE,
             bufsize=0,
             env=_ENVIRONMENT | dict(os.environ),
-            start_new_session=True,  # Ctrl-C is for the supervisor, which closes sessions first.
-        )
+        )  # In our own session: Linux shares the CPU evenly among sessions, whatever the niceness.
         self._children[name] = _Child(name, process, worker_id, time.monotonic())
         orders = Orders(worker_id, self._kiosk, self._address, self._device)
         assert process.stdin

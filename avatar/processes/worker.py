@@ -17,7 +17,7 @@ from bus.address import BrokerAddress
 from models.runtime import Runtime
 
 _SPEECH_PATH = ("voice", "nlp", "arbitrator", "speaker")
-_NICENESS = 5  # Of every other agent: speech outranks them for the CPU.
+_NICENESS = 8  # Of every other agent: speech outranks them for the CPU.
 _WATCH_S = 0.5
 
 _log = logging.getLogger(__name__)

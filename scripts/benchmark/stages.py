@@ -13,7 +13,7 @@ _STAGES = {  # Each ends when such an event is published.
     "recognise": {"type": "voice.transcript"},
     "understand": {"type": "nlp.proposal"},
     "end the turn": {"type": "decision", "action": "say"},
-    "first speech": {"type": "speaker.marks"},
+    "first speech": {"type": "gateway.playback", "status": "started"},
 }
 
 
@@ -34,7 +34,7 @@ async def median_stages_ms(setup: Setup, questions: Sequence[Question]) -> dict[
 
 
 def _stages_ms(events: list[dict[str, Any]]) -> dict[str, float]:
-    """Follows the causes back from the answer's first marks. Empty if the chain is broken."""
+    """Follows the causes back from the answer's first sound. Empty if the chain is broken."""
     by_id = {event["id"]: event for event in events}
     *earlier, last = _STAGES.values()
     marks = [event for event in events if _is(event, last)]

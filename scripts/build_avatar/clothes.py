@@ -10,7 +10,7 @@ from .mesh import Floats, Mesh, grid, length, ramp, spot, vectors
 
 HEM_Y = -7.0
 EASE = 0.06  # How far the cloth stands off the body.
-NECK_RADII = (0.44, 0.47)
+NECK_RADII = (0.39, 0.45)
 NECK_Z = 0.2
 # The collar's section, from the shoulders up and over its edge: distance from the neck, height at
 # the middle of the neck, brightness.

@@ -19,6 +19,15 @@ THROAT = (0.1, 0.02, 0.03)
 ROOTS = (0.1, 0.09, 0.09)
 
 
+def _tucked_in(head: Mesh) -> Mesh:
+    """Narrows the neck inside the collar, where a nod would push it through the cloth."""
+    _, y, z = head.points.T
+    hidden = ramp(-1.27, -1.55, y + 0.3 * z)[:, None]
+    return replace(
+        head, points=head.points - 0.4 * hidden * (head.points - [0, 0, 0.2]) * [1, 0, 1]
+    )
+
+
 def skin(figure: Figure) -> Mesh:
     # The masks ride through subdivision in the tint, so their edges come out smooth.
     masks = np.column_stack([figure.data.mask(name) for name in ("lips", "inside-mouth", "ears")])
@@ -29,7 +38,7 @@ def skin(figure: Figure) -> Mesh:
     head = body.keep(
         (y > -1.65 - 0.3 * z) & (abs(x) < 1) & ((y > -1) | (abs(x) < 0.55)) & ~under_hair
     )
-    head = head.subdivided()
+    head = _tucked_in(head).subdivided()
     lips, inside, _ = head.tint.T
     points = head.points
     hollow = ((head.relaxed(points, 24) - points) * head.normals).sum(axis=1)

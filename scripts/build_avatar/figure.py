@@ -28,6 +28,8 @@ SLIDERS = {
 # A little larger than life: it reads from across a room, and does not pretend to be a person.
 EYE_SCALE = 1.3
 HEAD_SCALE = 1.12
+# The mesh is posed with its arms out, so its shoulders stay square when they are lowered.
+SHOULDERS_IN, SHOULDERS_DOWN = 0.16, 0.3
 
 # Only what the renderer's expressions use, since each costs download and vertex time.
 PAIRED_SHAPES = (
@@ -110,6 +112,9 @@ class Figure:
             result += (points - eye) * (EYE_SCALE - 1) * ramp(0.52, 0.16, distance)[:, None]
             result[:, 2] -= 0.03 * ramp(0.6, 0.2, distance)
         result[:, 1] -= eye[1]
+        outward = ramp(0.5, 1.9, abs(result[:, 0])) * ramp(-1.2, -1.5, result[:, 1])
+        result[:, 0] -= np.sign(result[:, 0]) * SHOULDERS_IN * outward
+        result[:, 1] -= SHOULDERS_DOWN * outward
         in_head = ramp(-1.35, -0.85, result[:, 1])[:, None]
         return np.asarray(result + (result - [0, -0.8, 0.4]) * (HEAD_SCALE - 1) * in_head)
 

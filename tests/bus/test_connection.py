@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 import socket
 from dataclasses import replace
 
@@ -32,6 +33,22 @@ async def test_the_embedded_broker_wants_this_runs_password(embedded):
     for wrong in (replace(embedded, password="guess"), BrokerAddress(embedded.host, embedded.port)):
         with pytest.raises(BrokerError):
             await probe(wrong)
+
+
+async def test_a_cancellation_that_the_library_swallows_still_ends_the_connection(embedded):
+    connection, inside = Connection(embedded, "kiosk", print), asyncio.Event()
+
+    async def swallow(_):
+        inside.set()
+        with contextlib.suppress(asyncio.CancelledError):
+            await asyncio.Event().wait()
+
+    connection._do(swallow)
+    task = asyncio.create_task(connection.run())
+    await inside.wait()
+    task.cancel()
+    await asyncio.wait([task], timeout=20)
+    assert task.cancelled()
 
 
 async def test_small_messages_are_not_held_back(embedded):

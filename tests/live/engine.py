@@ -30,6 +30,15 @@ def wait_until(condition, what, timeout_s=120):
     return result
 
 
+def make_certificate(folder):
+    """Self-signed, for 127.0.0.1. Returns it and its key."""
+    certificate, key = folder / "server.crt", folder / "server.key"
+    request = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=kiosk"]
+    request += ["-addext", "subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", key]
+    subprocess.run(request, check=True, capture_output=True)
+    return certificate, key
+
+
 class Engine:
     """`with Engine("--record", folder) as engine:` waits until it is ready, and stops it after."""
 

@@ -6,7 +6,6 @@ import json
 import random
 import shutil
 import ssl
-import subprocess
 
 import aiomqtt
 import httpx
@@ -18,7 +17,7 @@ from PIL import Image
 from avatar.kiosk.folder import open_kiosk
 from bus.events import EVENT_TYPES
 from tests.clients import connect
-from tests.live.engine import Engine, Mosquitto
+from tests.live.engine import Engine, Mosquitto, make_certificate
 
 SDP = {"content-type": "application/sdp"}
 ODD_VALUES = [None, True, -1, 1e308, 2**70, "", "a" * 3000, "\u0000", [], {}, [[1]], "../#/+"]
@@ -143,10 +142,7 @@ def guarded(tmp_path):
     shutil.copy(open_kiosk().folder / "answers.csv", kiosk)
     shutil.copytree(open_kiosk().folder / "pictures", kiosk / "pictures")
     (kiosk / "kiosk.toml").write_text("[limits]\nsessions = 1\n")
-    certificate, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    request = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=kiosk"]
-    request += ["-addext", "subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", key]
-    subprocess.run(request, check=True, capture_output=True)
+    certificate, key = make_certificate(tmp_path)
     tls = ("--tls-cert", certificate, "--tls-key", key)
     with Engine(kiosk, *tls, env={"AVATAR_TOKEN": "open-sesame"}) as engine:
         yield engine, ssl.create_default_context(cafile=certificate)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import subprocess
+from pathlib import Path
 
 import httpx
 import jsonschema
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 
 from tests.clients import connect
-from tests.live.engine import Engine, Mosquitto
+from tests.live.engine import AVATAR, Engine, Mosquitto
 from tests.visitor import speak
 
 
@@ -55,22 +56,39 @@ async def test_sessions_do_not_hear_each_other(engine):
     assert len(other.utterances) == 1
 
 
-async def test_mosquitto_shows_readable_events_and_takes_cues(tmp_path):
-    with Mosquitto(tmp_path) as broker, Engine("--broker", broker.url) as engine:
-        where = ["-h", broker.host, "-p", str(broker.port)]
-        with (tmp_path / "bus.log").open("w") as log:
-            watcher = subprocess.Popen(  # noqa: ASYNC220
-                ["mosquitto_sub", *where, "-v", "-t", "avatar/v1/+/+/+"], stdout=log
-            )
-        async with connect(engine.url) as client:
-            cue = ["-t", "avatar/v1/museum/all/vision.gesture", "-m", '{"gesture": "wave"}']
-            subprocess.run(["mosquitto_pub", *where, *cue], check=True)  # noqa: ASYNC221
-            assert (await client.reply()).answers == []
-            await client.wait_for("state", state="idle")
-            await client.say(speak("When do you close?"))
-            await client.reply()
-        watcher.terminate()
-        watcher.wait()
+@pytest.fixture(scope="module")
+def on_mosquitto(tmp_path_factory):
+    broker = Mosquitto(tmp_path_factory.mktemp("broker"))
+    with broker, Engine("--broker", broker.url) as engine:
+        yield broker, engine
+
+
+async def test_a_recording_plays_into_a_live_bus(on_mosquitto):
+    broker, engine = on_mosquitto
+    recording = Path(__file__).parents[1] / "research" / "version-1.mcap"
+    async with connect(engine.url, microphone=False) as client:
+        command = [*AVATAR, "replay", recording, "--broker", broker.url]
+        player = await asyncio.create_subprocess_exec(*command)
+        await client.wait_for("speech.start", answers=["hours"])
+        assert await player.wait() == 0
+
+
+async def test_mosquitto_shows_readable_events_and_takes_cues(on_mosquitto, tmp_path):
+    broker, engine = on_mosquitto
+    where = ["-h", broker.host, "-p", str(broker.port)]
+    with (tmp_path / "bus.log").open("w") as log:
+        watcher = subprocess.Popen(  # noqa: ASYNC220
+            ["mosquitto_sub", *where, "-v", "-t", "avatar/v1/+/+/+"], stdout=log
+        )
+    async with connect(engine.url) as client:
+        cue = ["-t", "avatar/v1/museum/all/vision.gesture", "-m", '{"gesture": "wave"}']
+        subprocess.run(["mosquitto_pub", *where, *cue], check=True)  # noqa: ASYNC221
+        assert (await client.reply()).answers == []
+        await client.wait_for("state", state="idle")
+        await client.say(speak("When do you close?"))
+        await client.wait_for("speech.start")
+    watcher.terminate()
+    watcher.wait()
     lines = dict(line.split(" ", 1) for line in (tmp_path / "bus.log").read_text().splitlines())
     transcript = json.loads(lines[f"avatar/v1/museum/{client.session}/voice.transcript"])
     assert "close" in transcript["text"]

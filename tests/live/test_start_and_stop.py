@@ -86,7 +86,7 @@ async def test_a_conversation_contacts_nobody_and_leaves_no_words(engine, tmp_pa
     calls = "trace=connect,sendto,sendmsg,openat"
     strace = ["strace", "-D", "-f", "--seccomp-bpf", "-s0", "-e", calls, "-o", trace]
     with Engine(prefix=strace) as traced:
-        async with connect(traced.url) as client:
+        async with connect(traced.url, "webrtc") as client:
             await client.say(speak("Where can I park my giraffe?"))
             await client.reply()
             assert any("giraffe" in m.get("text", "").lower() for m in client.messages)
@@ -94,7 +94,8 @@ async def test_a_conversation_contacts_nobody_and_leaves_no_words(engine, tmp_pa
         traced.process.wait()
         log = trace.read_text()
         addresses = set(re.findall(r'(?:inet_addr\(|AF_INET6, )"([^"]+)"', log))
-        assert addresses == {"127.0.0.1"}
+        interfaces = psutil.net_if_addrs().values()
+        assert {"127.0.0.1"} <= addresses <= {each.address for own in interfaces for each in own}
         written = set(re.findall(r'openat\(\w+, "([^"]+)", O_(?:WRONLY|RDWR)', log))
         for file in [*traced.folder.rglob("*"), *map(Path, written)]:
             assert not file.is_file() or b"giraffe" not in file.read_bytes().lower(), file

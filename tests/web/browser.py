@@ -87,16 +87,21 @@ def visitor_flags(folder, clip, question):
     """The person in `clip` stands at the kiosk, lets it greet them, and asks again and again."""
     rate = 48_000
     sound = np.concatenate([np.zeros(6 * rate), speak(question, rate), np.zeros(4 * rate)])
+    return (*microphone_flags(folder, sound), camera_flag(folder, "-i", clip))
+
+
+def microphone_flags(folder, sound):
+    """At 48 kHz. Chromium plays it in a loop."""
     with wave.open(str(folder / "visitor.wav"), "wb") as file:
-        file.setparams((1, 2, rate, 0, "NONE", ""))
+        file.setparams((1, 2, 48_000, 0, "NONE", ""))
         file.writeframes(sound.astype("<i2").tobytes())
-    convert = ["ffmpeg", "-v", "error", "-i", clip, "-vf", "scale=640:480,fps=10"]
+    return FAKE_DEVICES, f"--use-file-for-fake-audio-capture={folder / 'visitor.wav'}"
+
+
+def camera_flag(folder, *ffmpeg_input):
+    convert = ["ffmpeg", "-v", "error", *ffmpeg_input, "-vf", "scale=640:480,fps=10"]
     subprocess.run([*convert, "-pix_fmt", "yuv420p", folder / "visitor.y4m"], check=True)
-    return (
-        FAKE_DEVICES,
-        f"--use-file-for-fake-audio-capture={folder / 'visitor.wav'}",
-        f"--use-file-for-fake-video-capture={folder / 'visitor.y4m'}",
-    )
+    return f"--use-file-for-fake-video-capture={folder / 'visitor.y4m'}"
 
 
 def accessibility_faults(page):

@@ -7,11 +7,25 @@ import sys
 import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.live.engine import Engine
-from tests.web.browser import DEVICES, EARS, NO_WEBGL, chromium, new_page, until, visitor_flags
+from avatar.api import Recording
+from tests.live.engine import AVATAR, Engine
+from tests.visitor import speak
+from tests.web.browser import (
+    DEVICES,
+    EARS,
+    NO_WEBGL,
+    camera_flag,
+    chromium,
+    microphone_flags,
+    new_page,
+    until,
+    visitor_flags,
+)
+from tests.web.lips import watch_lips
 
 ROOT = Path(__file__).parents[2]
 MODULE = "tests.web.test_conversation"
@@ -50,6 +64,38 @@ def test_with_only_loopback_the_page_falls_back_to_the_websocket(engine, flags):
     command = ["unshare", "--net", "--map-root-user", *inside, "-m", MODULE, *flags]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.stdout.split() == ["websocket"], done.stderr
+
+
+def test_the_lips_go_on_after_a_pause_and_an_interruption(engine, tmp_path):
+    for moments in watch_lips(engine.url, "webrtc", tmp_path).values():
+        assert moments[0]["positionMs"] < moments[-1]["positionMs"]
+        assert moments[-1]["visemes"]
+
+
+def test_a_session_with_speech_a_gesture_and_a_killed_agent_verifies(data, tmp_path):
+    """The first question cuts the greeting short, and the thumb answers the reply."""
+    question, silence = speak("Where is the cafe?", 48_000), np.zeros(2 * 48_000)
+    microphone = microphone_flags(tmp_path, np.concatenate([silence, question]))
+    thumb = data / "vision/standing/up_06dc2d88.jpg"
+    blinking = ("-loop", "1", "-t", "2", "-i", thumb, "-f", "lavfi", "-i", "color=d=1.5:s=640x480")
+    joined = ["-filter_complex", "[0]scale=640:480,setsar=1[a];[a][1]concat", tmp_path / "a.avi"]
+    subprocess.run(["ffmpeg", "-v", "error", *blinking, "-q:v", "2", *joined], check=True)
+    camera = camera_flag(tmp_path, "-i", tmp_path / "a.avi")
+    with (
+        Engine("--record", tmp_path / "visits") as engine,
+        chromium(*microphone, camera, *NO_WEBGL) as browser,
+        new_page(browser, permissions=DEVICES) as page,
+    ):
+        page.goto(engine.url)
+        expect(page.locator("#caption")).to_contain_text("soup")
+        expect(page.locator("body")).to_contain_text("Recording")
+        engine.child("arbitrator").kill()
+        expect(page.locator("#caption")).to_contain_text("ground floor")
+        expect(page.locator("#caption")).to_contain_text("soup")
+    files = list((tmp_path / "visits").glob("*.mcap"))
+    decisions = [e for file in files for e in Recording(file).events() if e.type == "decision"]
+    assert {"pause_for_voice", "yes_by_thumb", "clear_after_restart"} <= {d.rule for d in decisions}
+    assert subprocess.run([*AVATAR, "replay", *files, "--verify"]).returncode == 0
 
 
 @pytest.fixture
