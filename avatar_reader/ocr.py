@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean, median
+from typing import Any
 
 import numpy as np
 from cv2.typing import MatLike
@@ -61,7 +62,8 @@ class Ocr:
 
     def read(self, picture: MatLike, scale: float = 1.0) -> Reading:
         """`scale` is how much the picture has been enlarged."""
-        found = self._ocr(picture, use_rec=True)  # It keeps the arguments of the last call.
+        # It keeps the arguments of the last call, and its result's type depends on what it found.
+        found: Any = self._ocr(picture, use_rec=True)
         if not getattr(found, "txts", None):
             return Reading()
         corners = np.asarray(found.boxes, float) / scale  # Clockwise, from the top left.

@@ -62,7 +62,7 @@ def test_an_interruption_at_any_moment_ends_in_a_working_state(scene, after_ms):
     assert scene.forget().speak(CAFE).wait(1000).said() == [CAFE.text]
 
 
-@pytest.mark.parametrize("order", itertools.permutations(range(4)))
+@pytest.mark.parametrize("order", list(itertools.permutations(range(4))))
 def test_one_reply_in_any_order_of_arrival(scene, order):
     times = {"start_ms": 100, "end_ms": 900}
     reports = [
