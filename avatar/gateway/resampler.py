@@ -7,7 +7,8 @@ class Resampler:
     """To mono s16le. The input's rate and layout must not change."""
 
     def __init__(self, rate: int) -> None:
-        self._resampler = av.AudioResampler(format="s16", layout="mono", rate=rate)
+        # By default each would start a thread for every core, and keep them until it is collected.
+        self._resampler = av.AudioResampler(format="s16", layout="mono", rate=rate, threads=1)
 
     def convert(self, pcm: bytes, rate: int) -> bytes:
         if len(pcm) < 2:

@@ -160,7 +160,7 @@ class Clip:
 
 
 def _resampler() -> av.AudioResampler:
-    return av.AudioResampler(format="s16", layout="mono", rate=SAMPLE_RATE)
+    return av.AudioResampler(format="s16", layout="mono", rate=SAMPLE_RATE, threads=1)
 
 
 def _pcm(frames: list[av.AudioFrame]) -> Iterator[bytes]:
