@@ -33,7 +33,7 @@ def rules(client):
 
 async def test_an_open_palm_stops_the_answer(visitor):
     async with visitor as (client, show):
-        await client.say(speak("When do you close?"))
+        await client.say(speak("What are your opening hours?"))
         number = (await client.wait_for("speech.start", answers=["hours"]))["utterance"]
         show("palm_01453c01")
         await client.wait_for("speech.stop", utterance=number)
@@ -52,6 +52,7 @@ async def test_a_thumb_answers_yes_or_no(visitor):
 async def test_yes_with_a_thumb_down_is_asked_about(visitor):
     async with visitor as (client, show):
         await client.send("text", text="Where is the cafe?")
+        await client.wait_for("speech.start", answers=["cafe"])
         await client.wait_for("state", state="asking")
         show("down_030f9a7c")
         await client.say(speak("Yes, please. Yes, of course."))

@@ -26,7 +26,7 @@ async def wait_for_outage(client, name):
 
 async def assert_answers_aloud(client):
     client.skip()
-    await client.say(speak("When do you close?"))
+    await client.say(speak("What are your opening hours?"))
     start = await client.wait_for("speech.start", answers=["hours"])
     await client.until(lambda: client.utterances[start["utterance"]].audible_at)
 

@@ -43,7 +43,7 @@ def visit(url, flags, query=""):
         expect(page.locator("#caption")).to_contain_text("welcome to the Harbour Museum")
         expect(page.locator("#caption")).to_contain_text(HOURS)
         until(page, "hear().some((sample) => sample > 0.05)")
-        expect(page.locator("#heard")).to_contain_text("When do you close", ignore_case=True)
+        expect(page.locator("#heard")).to_contain_text("do you close", ignore_case=True)
         until(page, "document.querySelector('#caption :not(.ahead) + .ahead')")
         assert all(address.startswith((url, "data:", "blob:")) for address in fetched)
         return page.get_attribute("body", "data-transport")
