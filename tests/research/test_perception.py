@@ -49,7 +49,7 @@ def test_a_rotated_copy_gives_the_same_gestures(data, replayer, tmp_path):
 
 
 def test_a_talking_head_is_seen_and_heard_the_same_way_every_time(data, replayer, tmp_path):
-    replay = replayer.open(data / "vision" / "talking" / "swwp2s.mpg")
+    replay = replayer.open(data / "vision" / "talking" / "id2_vcd_swwp2s.mpg")
     events = list(replay.events())
     assert any(event.type == "vision.presence" and event.engaged for event in events)
     assert "white" in words(events)  # Of "Set white with P two soon".
