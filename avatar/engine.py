@@ -81,7 +81,7 @@ def _add_optional_observers(plan: Plan, hub: Hub, closing: contextlib.ExitStack)
     if plan.record:
         from avatar.research.recorder import Recorder
 
-        recorder = Recorder(plan.record, plan.kiosk, Store())
+        recorder = Recorder(plan.record, plan.kiosk, Store(), on_drop=hub.on_drop)
         closing.callback(recorder.close)
         hub.observers.members.append(recorder)
         hub.is_recording = lambda: recorder.active
