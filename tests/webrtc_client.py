@@ -7,11 +7,9 @@ from fractions import Fraction
 
 import av
 import httpx
-import numpy as np
 from aiortc import MediaStreamTrack, RTCConfiguration, RTCPeerConnection, RTCSessionDescription
-from aiortc.jitterbuffer import JitterFrame
 
-from tests.clients import BLOCK, FRAMES_PER_S, PATIENCE_S, RATE, Client, running, sleep_until
+from tests.clients import FRAMES_PER_S, PATIENCE_S, RATE, Client, sleep_until
 
 _TRACK_RATE = 48_000
 _VIDEO_CLOCK = 90_000
@@ -35,15 +33,14 @@ async def webrtc(url, microphone, frames, token):
         audio = peer.addTransceiver(_MicrophoneTrack(client.microphone))
     else:
         audio = peer.addTransceiver("audio", "recvonly")
-    _remove_jitter_buffer(audio.receiver)
+    _Ear(client, audio.receiver)
     if frames:
         peer.addTransceiver(_CameraTrack(await asyncio.to_thread(_as_vp8, frames)), "sendonly")
     try:
         await _negotiate(peer, url, token)
-        async with running(_listen(audio.receiver.track, client)):
-            await asyncio.wait_for(opened.wait(), PATIENCE_S)
-            await client.greet(token)
-            yield client
+        await asyncio.wait_for(opened.wait(), PATIENCE_S)
+        await client.greet(token)
+        yield client
     finally:
         await peer.close()
 
@@ -57,31 +54,34 @@ async def _negotiate(peer, url, token):
     await peer.setRemoteDescription(RTCSessionDescription(answer.raise_for_status().text, "answer"))
 
 
-def _remove_jitter_buffer(receiver):
-    """It would hold four packets back, and those 80 ms would be counted as the engine's."""
+class _Ear:
+    """Takes the place of aiortc's jitter buffer, whose 80 ms would be counted as the engine's.
 
-    class Straight:
-        def add(self, packet, retransmitted=False):
-            return False, [JitterFrame(packet._data, packet.timestamp)]
+    It decodes only while an utterance may be sounding, and with no hop to another thread.
+    """
 
-    assert hasattr(receiver, "_RTCRtpReceiver__jitter_buffer")
-    receiver._RTCRtpReceiver__jitter_buffer = Straight()
+    def __init__(self, client, receiver):
+        self._client = client
+        self._open_until = 0.0
+        self._decoder = av.CodecContext.create("libopus", "r")
+        self._decoder.format, self._decoder.layout = "s16", "mono"
+        self._decoder.sample_rate = _TRACK_RATE
+        assert hasattr(receiver, "_RTCRtpReceiver__jitter_buffer")
+        receiver._RTCRtpReceiver__jitter_buffer = self
 
-
-async def _listen(track, client):
-    open_until = 0.0
-    while True:
-        frame = await track.recv()
-        utterance = next(reversed(client.utterances.values()), None)
+    def add(self, packet, retransmitted=False):
+        utterance = next(reversed(self._client.utterances.values()), None)
         if utterance and not utterance.ending:
-            open_until = time.monotonic() + _TAIL_S
-        if time.monotonic() < open_until:
+            self._open_until = time.monotonic() + _TAIL_S
+        if time.monotonic() < self._open_until:
             utterance.rate = _TRACK_RATE
-            client.on_sound(utterance, frame.to_ndarray()[0, :: frame.layout.nb_channels].copy())
+            for frame in self._decoder.decode(av.Packet(packet.payload)):
+                self._client.on_sound(utterance, frame.to_ndarray()[0].copy())
+        return False, []
 
 
 class _MicrophoneTrack(MediaStreamTrack):
-    """Gives whole Opus frames at 48 kHz: aiortc's resampler would hold each back for the next."""
+    """Encodes mono Opus, as a browser does. aiortc would encode stereo, in a thread."""
 
     kind = "audio"
 
@@ -89,22 +89,19 @@ class _MicrophoneTrack(MediaStreamTrack):
         super().__init__()
         self._microphone = microphone
         self._samples = 0
-        factor = _TRACK_RATE // RATE
-        taps = np.arange(-12 * factor, 12 * factor + 1)
-        self._filter = np.sinc(taps / factor) * np.hamming(len(taps))  # 0.75 ms of delay
-        self._stuffed = np.zeros(len(taps) - 1 + BLOCK * factor)
+        self._encoder = av.CodecContext.create("libopus", "w")
+        self._encoder.format, self._encoder.layout = "s16", "mono"
+        self._encoder.sample_rate, self._encoder.bit_rate = RATE, 32_000
+        self._encoder.options = {"application": "voip", "compression_level": "5"}
 
     async def recv(self):
         block = await self._microphone.next_block()
-        kept = len(self._filter) - 1
-        self._stuffed[:kept] = self._stuffed[-kept:]
-        self._stuffed[kept :: _TRACK_RATE // RATE] = block
-        sound = np.convolve(self._stuffed, self._filter, "valid").clip(-32768, 32767)
-        frame = av.AudioFrame.from_ndarray(sound.astype(np.int16).repeat(2)[None], layout="stereo")
-        frame.sample_rate, frame.time_base = _TRACK_RATE, Fraction(1, _TRACK_RATE)
-        frame.pts = self._samples
-        self._samples += frame.samples
-        return frame
+        frame = av.AudioFrame.from_ndarray(block[None], layout="mono")
+        frame.sample_rate = RATE
+        (packet,) = self._encoder.encode(frame)
+        packet.pts, packet.time_base = self._samples, Fraction(1, RATE)
+        self._samples += len(block)
+        return packet
 
 
 class _CameraTrack(MediaStreamTrack):
