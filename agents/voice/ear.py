@@ -23,6 +23,7 @@ class Ear:
         self._echo = EchoFilter(half_duplex)
         self._raw = self._clean = np.zeros(0, np.float32)
         self._position = 0  # On the session's clock, in samples: where `_raw` starts.
+        self._last_start_ms = -1
         self._levels_db = deque(
             [SILENCE_DB] * (_ASSUMED_QUIET_MS // FRAME_MS), maxlen=_ROOM_MS // FRAME_MS
         )
@@ -54,6 +55,8 @@ class Ear:
 
     def _cut_frame(self) -> Frame:
         start_ms = (self._position - len(self._clean)) // SAMPLES_PER_MS
+        # Sound that comes in a burst is stamped on top of itself, but its order must hold.
+        start_ms = self._last_start_ms = max(start_ms, self._last_start_ms + 1)
         samples, self._clean = self._clean[:FRAME_SAMPLES], self._clean[FRAME_SAMPLES:]
         level = level_db(samples)
         if not self._echo.expects_echo:  # The canceller makes the room seem quieter than it is.

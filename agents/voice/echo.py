@@ -21,6 +21,8 @@ _GAIN_MEMORY_MS = 4000  # Short, so that a loudspeaker that is turned up is soon
 _GAIN_QUANTILE = 0.8  # High enough to be the echo's vowels, low enough to leave out interruptions.
 _GAIN_MARGIN_DB = 10.0
 _BYPASS_MS = 100  # Bridges the soft sounds inside a word.
+_PAUSE_TAKES_MS = 200  # From a voice's onset to the end of playback.
+_OUTLASTS_MS = 200  # How long after the last echo we listen for a voice that goes on.
 
 
 class Loudspeaker:
@@ -61,6 +63,8 @@ class EchoFilter:
         self._canceller = EchoCanceller(SAMPLE_RATE)
         self._played_db = deque([SILENCE_DB], maxlen=_ECHO_MS // _BLOCK_MS)
         self._gains_db: deque[float] = deque(maxlen=_GAIN_MEMORY_MS // _BLOCK_MS)
+        self._heard_db = deque([SILENCE_DB], maxlen=(_ECHO_MS + _PAUSE_TAKES_MS) // _BLOCK_MS)
+        self._after_echo_ms = _OUTLASTS_MS
         self._bypass_ms = 0
         self.expects_echo = False
 
@@ -69,15 +73,28 @@ class EchoFilter:
         loudest_db = max(self._played_db)
         self.expects_echo = loudest_db > SILENCE_DB
         if not self.expects_echo:
+            self._unlearn_if_voice(heard)
             return heard
         if self._half_duplex:
             return np.zeros_like(heard)
         cancelled = self._canceller.process(heard, played)
-        gain_db = level_db(heard) - loudest_db
+        self._heard_db.append(level_db(heard))
+        self._after_echo_ms = 0
+        gain_db = self._heard_db[-1] - loudest_db
         self._bypass_ms = _BYPASS_MS if self._is_too_loud(gain_db) else self._bypass_ms - _BLOCK_MS
         if loudest_db > _SPEECH_DB:
             self._gains_db.append(gain_db)
         return heard if self._bypass_ms > 0 and loudest_db > _SPEECH_DB else cancelled
+
+    def _unlearn_if_voice(self, heard: Samples) -> None:
+        """Sound that outlasts any echo was the visitor. Taken for echo, it would mute them."""
+        if self._after_echo_ms >= _OUTLASTS_MS:
+            return
+        self._after_echo_ms += _BLOCK_MS
+        if level_db(heard) > max(self._heard_db) - _GAIN_MARGIN_DB:
+            self._after_echo_ms = _OUTLASTS_MS
+            for _ in range(min(len(self._heard_db), len(self._gains_db))):
+                self._gains_db.pop()
 
     def _is_too_loud(self, gain_db: float) -> bool:
         """Against how loud the microphone has usually been, for a given level played."""

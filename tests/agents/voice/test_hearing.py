@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from agents.voice.frame import SAMPLES_PER_MS
+from avatar.gateway.microphone import Microphone
 from avatar.kiosk.folder import open_kiosk
 from avatar.lineup import voice
 from bus.events import PlayedAudio, Transcript, VoiceActivity
-from tests.agents.voice.room import Room, at_level, read_clip, read_labels, to_pcm
+from tests.agents.voice.room import HISS, Room, at_level, read_clip, read_labels, to_pcm
 from tests.visitor import speak
 
 
@@ -22,10 +23,10 @@ def said(text):
     return at_level(speak(text))
 
 
-def avatar_speaks(room, after_ms=0):
+def avatar_speaks(room, for_ms=60_000):
     sound = at_level(speak("We are open from ten to six, and until nine on Fridays."), -16)
-    start_ms = room.now_ms + after_ms
-    room.driver.publish(PlayedAudio(pcm=to_pcm(sound), start_ms=start_ms, end_ms=start_ms + 1))
+    pcm = to_pcm(sound[: for_ms * SAMPLES_PER_MS])
+    room.driver.publish(PlayedAudio(pcm=pcm, start_ms=room.now_ms, end_ms=room.now_ms + 1))
 
 
 def test_silence_gives_nothing(agents):
@@ -42,12 +43,10 @@ def test_every_word_survives_from_the_first(agents, text):
 
 
 def test_an_answer_of_150_ms_is_heard(agents):
-    room, word = Room(agents), said("No.")
-    squeezed = np.delete(word, slice(110 * SAMPLES_PER_MS, -40 * SAMPLES_PER_MS))
+    room = Room(agents)
     room.wait(500)
-    room.hear(at_level(squeezed), then_ms=2000)
-    assert len(squeezed) == 150 * SAMPLES_PER_MS
-    assert room.words().lower().startswith("no")
+    room.hear(at_level(said("Yep.")[: 150 * SAMPLES_PER_MS]), then_ms=2000)
+    assert room.words() in ("Yep.", "Yeah.", "Yes.")
 
 
 def test_noise_gives_no_words(agents, data):
@@ -106,3 +105,35 @@ def test_long_speech_comes_in_pieces_with_partial_transcripts(agents):
     assert len(room.finals()) >= 2
     assert all("market" in final.text for final in room.finals())
     assert room.finals()[-1].end_ms > 38_000
+
+
+def test_an_early_interruption_is_not_learnt_as_echo(agents):
+    room, question = Room(agents), said("What are your opening hours?")
+    for played_ms in (200, 600, 600):
+        avatar_speaks(room, for_ms=played_ms + 150)  # It pauses for the voice.
+        room.wait(played_ms)
+        room.hear(question, then_ms=2000)
+    assert room.words().lower().count("what are your opening hours") == 3
+
+
+def test_a_loud_echo_is_learnt_and_stays_learnt(agents):
+    room = Room(agents, echo_db=-6, echo_ms=250)
+    avatar_speaks(room, for_ms=2000)
+    room.wait(4000)
+    room.events.clear()
+    avatar_speaks(room)
+    room.wait(5000)
+    assert room.words() == ""
+
+
+def test_sound_that_comes_in_a_burst_is_timed_in_order(agents):
+    room, microphone = Room(agents), Microphone(16000)
+    room.wait(2000)
+    pcm = to_pcm(np.concatenate([said("Where are the toilets?"), HISS[:8000]]))
+    for offset in range(0, len(pcm), 640):
+        for chunk in microphone.hear(pcm[offset : offset + 640], room.now_ms):
+            room.driver.publish(chunk)
+    room.wait(3000)
+    onset, *_, pause = room.of(VoiceActivity)
+    assert onset.end_ms < pause.end_ms and not pause.speaking
+    assert "toilets" in room.words()
