@@ -27,7 +27,8 @@ def completeness(text: str, last_part: str, confidence: float, knowledge: Knowle
         return UNFINISHED
     if not confidence:
         return _UNANSWERED
-    if ends(lexicon.doubtful, words) or not content_words(words, lexicon):
+    is_doubtful = ends(lexicon.doubtful, words) and not ends(lexicon.indirect, words)
+    if is_doubtful or not content_words(words, lexicon):
         return DOUBTFUL
     if knowledge.begins_example(words):
         return DOUBTFUL if len(words.split()) <= _SHORT_WORDS else _BEGINS_EXAMPLE

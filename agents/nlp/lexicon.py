@@ -37,6 +37,7 @@ class Lexicon(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     follow_up: str  # Begins a request that leans on the one before.
     dangling: str  # An ending that no finished request has.
     doubtful: str  # An ending that few have.
+    indirect: str  # An indirect question, which is whole though it ends on its verb.
     function_words: str
     article: str  # Counts as one before a noun.
     today: str

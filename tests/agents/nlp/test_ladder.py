@@ -89,6 +89,8 @@ def test_a_dated_row_stands_in_while_it_is_valid(make_desk, until, answer):
     [
         ("Where are the toilets?", True),
         ("Could I take some pictures in here?", True),
+        ("Do you know where the gift shop is?", True),
+        ("Do you know if the gift shop is?", False),
         ("Where can I?", False),
         ("Can you tell me.", False),
         ("When do you close and", False),
