@@ -50,11 +50,13 @@ async def test_a_thumb_answers_yes_or_no(visitor):
 
 
 async def test_yes_with_a_thumb_down_is_asked_about(visitor):
+    yes = speak("Yes, please.")
     async with visitor as (client, show):
         await client.send("text", text="Where is the cafe?")
         await client.wait_for("speech.start", answers=["cafe"])
         await client.wait_for("state", state="asking")
         show("down_030f9a7c")
-        await client.say(speak("Yes, please. Yes, of course."))
+        await client.until(lambda: any("gesture" in m.get("event", ()) for m in client.messages))
+        await client.say(yes)
         assert "yes or a no" in (await client.wait_for("speech.start"))["text"]
         assert "yes_against_gesture" in rules(client)

@@ -24,10 +24,10 @@ async def wait_for_outage(client, name):
     await client.until(lambda: not [m for m in client.messages if "down" in m][-1]["down"])
 
 
-async def assert_answers_aloud(client):
+async def assert_answers_aloud(client, question="What are your opening hours?", answer="hours"):
     client.skip()
-    await client.say(speak("What are your opening hours?"))
-    start = await client.wait_for("speech.start", answers=["hours"])
+    await client.say(speak(question))
+    start = await client.wait_for("speech.start", answers=[answer])
     await client.until(lambda: client.utterances[start["utterance"]].audible_at)
 
 
@@ -46,7 +46,8 @@ async def test_the_conversation_survives(doomed, name, blow):
         victim = doomed.child(name)
         victim.send_signal(blow)
         if name == "vision":  # Speech does not wait for it.
-            await assert_answers_aloud(client)
+            await assert_answers_aloud(client, "Can I bring my dog?", "dogs")
+            await client.wait_for("speech.end")  # Or the next words would go on from these.
         await wait_for_outage(client, "arbitrator" if name == "broker" else name)
         await assert_answers_aloud(client)
     assert not victim.is_running()

@@ -61,6 +61,13 @@ def test_a_swinging_hand_is_a_wave_and_a_drifting_one_is_not(agent, data, swings
     assert [each.gesture for each in gestures(events) if each.gesture != "open_palm"] == seen
 
 
+@pytest.mark.parametrize(("quarter_turns", "direction"), [(1, "right"), (2, "down"), (3, "left")])
+def test_a_finger_turned_aside_points_the_visitors_way(agent, data, quarter_turns, direction):
+    hand = np.rot90(cv2.imread(data / "vision/hagrid/one_00001.jpg"), quarter_turns).copy()
+    seen = gestures(play(agent, still(hand, 2000)))
+    assert [(each.gesture, each.direction) for each in seen] == [("point", direction)]
+
+
 def test_a_passer_by_is_counted_but_not_engaged(agent, face):
     events = play(agent, (frame(placed(face, 45 * step - 100), 100 * step) for step in range(18)))
     assert max(event.people for event in events if isinstance(event, Presence)) == 1
