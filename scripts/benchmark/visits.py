@@ -14,7 +14,7 @@ GIVE_UP_S = 20  # What never comes is counted as having taken this long.
 _LONGEST_ANSWER_S = 60
 _BREATH_S = 0.7  # Between an answer and the next question.
 _FILLER_GAP_S = 2  # The real answer would have followed a filler by now.
-_INTERRUPT_AFTER_S = 1
+_INTERRUPT_AFTER_S = 1.5  # Any sooner, and the words would go on from the question before.
 
 
 @dataclass(frozen=True)
