@@ -100,7 +100,8 @@ class Runtime:
     def _refuse_cpu(self, cause: str) -> None:
         if self.device == "cuda":
             raise ModelError(
-                f"CUDA was asked for, but {cause}. Run scripts/install-cuda, or use --device cpu."
+                f"CUDA was asked for, but {cause}. It needs NVIDIA's driver and "
+                "scripts/install-cuda. Or use --device cpu."
             )
 
 
