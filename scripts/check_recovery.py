@@ -14,13 +14,14 @@ from contextlib import suppress
 from functools import partial
 
 from avatar.lineup import BUILT_IN
-from scripts.benchmark.questions import QUESTIONS, Question
+from scripts.benchmark.questions import Question, clear_questions
 from tests.clients import Client, connect
 from tests.live.engine import Engine, Mosquitto, wait_until
 
 LIMIT_S = 10
 GIVE_UP_S = 40
-ASK_AGAIN_S = 1.2
+ASK_AGAIN_S = 1.5
+INTO_ANSWER_S = 1.5  # Any sooner, and the next words would go on from the question before.
 
 
 async def ask_until_answered(client: Client, question: Question) -> float:
@@ -39,11 +40,12 @@ async def ask_until_answered(client: Client, question: Question) -> float:
 
 
 async def survive(engine: Engine, blows: dict[str, Callable[[], None]]) -> bool:
-    first, second = QUESTIONS[0], QUESTIONS[2]
+    first, second, *_ = clear_questions()
     waits_s = []
     async with connect(engine.url) as client:
         for name, blow in blows.items():
             await ask_until_answered(client, first)
+            await asyncio.sleep(INTO_ANSWER_S)
             struck_at = time.monotonic()
             blow()
             waits_s.append(await ask_until_answered(client, second) - struck_at)

@@ -15,7 +15,13 @@ from pathlib import Path
 
 from scripts.benchmark import engines
 from scripts.benchmark.engines import Engine, Usage
-from scripts.benchmark.questions import QUESTIONS, Question, facing_frames, questions
+from scripts.benchmark.questions import (
+    QUESTIONS,
+    Question,
+    clear_questions,
+    facing_frames,
+    questions,
+)
 from scripts.benchmark.tally import Tally, print_table
 from scripts.benchmark.visits import Setup, ask, ask_briefly
 from tests.clients import connect
@@ -65,7 +71,7 @@ async def many_visitors(engine: Engine, count: int, frames: Sequence[bytes]) -> 
 
 
 async def long_session(engine: Engine, minutes: float, frames: Sequence[bytes]) -> bool:
-    script = questions(len(QUESTIONS))
+    script = clear_questions()
     periods = {}
     async with Setup("soak", engine, frames=frames).visit() as client:
         for period in range(1, PERIODS + 1):
