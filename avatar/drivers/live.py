@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from avatar.drivers.lanes import Lanes, RunningJob, idle_lane
+from avatar.drivers.memory import release_when_idle
 from avatar.drivers.seat import GATEWAY, Stamper, hears, is_stamped, is_superseded
 from bus import topics
 from bus.address import BrokerAddress
@@ -209,6 +210,7 @@ class Worker:
     def _leave(self, session_id: str) -> None:
         self._sessions.pop(session_id).close()
         self.bus.unsubscribe(session_id, *self._types)
+        release_when_idle(self._sessions)
 
 
 def _do_chore(chores: Iterator[None]) -> bool:

@@ -11,6 +11,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from avatar.drivers.live import HEARTBEAT_S
+from avatar.drivers.memory import release_when_idle
 from avatar.drivers.seat import GATEWAY, is_stamped
 from avatar.gateway.observer import Observers
 from avatar.gateway.roster import SILENT_BEATS, Roster
@@ -129,6 +130,7 @@ class Hub:
             del self._sessions[session.id]
             self._leaving.discard(session.id)
             self.observers.closed(session.id)
+            release_when_idle(self._sessions)
 
     def _reconnected(self) -> None:
         """Events may have been lost with the connection, so every core starts a new epoch."""
