@@ -10,6 +10,8 @@ from arbitrator.signals import Signal
 from bus.events import Channel, Rival
 
 _Tests = tuple[tuple[str, Condition], ...]
+# Most rules are about these cues, and one field rules most of them out.
+_SORTED_BY = {"turn": "label", "vision.gesture": "gesture"}
 
 
 class Match(NamedTuple):
@@ -49,6 +51,11 @@ class Evaluator:
         ranked = matrix.ranked()
         kinds = {kind for _, rule in ranked for kind in rule.types}
         self._entries = {kind: _entries(ranked, kind) for kind in kinds | {ANY_TYPE}}
+        self._by_value = {
+            (kind, value): entries
+            for kind, name in _SORTED_BY.items()
+            for value, entries in _split(self._entries.get(kind, []), name).items()
+        }
         self._combined = {kind for _, rule in ranked if len(rule.cues) > 1 for kind in rule.types}
 
     def names(self, kind: str) -> bool:
@@ -68,7 +75,7 @@ class Evaluator:
         """`obstacle` says why a rule's action cannot be carried out at present, if it cannot."""
         contests: dict[Channel, Contest] = {}
         entered: set[str] = set()
-        for entry in self._entries.get(cue.type) or self._entries[ANY_TYPE]:
+        for entry in self._shortlist(cue):
             if entry.channel not in channels or not _passes(cue, entry.tests):
                 continue
             if entry.name in entered or (match := _gather(entry, cue, recent)) is None:
@@ -84,6 +91,12 @@ class Evaluator:
             else:
                 contest.winner = match
         return contests
+
+    def _shortlist(self, cue: Signal) -> list[_Entry]:
+        value = cue.fields.get(_SORTED_BY.get(cue.type, ""))
+        if isinstance(value, str) and (entries := self._by_value.get((cue.type, value))):
+            return entries
+        return self._entries.get(cue.type) or self._entries[ANY_TYPE]
 
 
 def _entries(ranked: list[tuple[str, Rule]], kind: str) -> list[_Entry]:
@@ -102,14 +115,27 @@ def _entries(ranked: list[tuple[str, Rule]], kind: str) -> list[_Entry]:
     return entries
 
 
+def _split(entries: list[_Entry], name: str) -> dict[str, list[_Entry]]:
+    """For each value of a field that a rule names, the entries that it could pass."""
+    conditions = [dict(entry.tests).get(name) for entry in entries]
+    values = [each for c in conditions for each in (c if isinstance(c, tuple) else (c,))]
+    pairs = list(zip(entries, conditions, strict=True))
+    return {
+        value: [entry for entry, wanted in pairs if wanted is None or holds(wanted, value)]
+        for value in values
+        if isinstance(value, str)
+    }
+
+
 def _tests(pattern: Mapping[str, Condition]) -> _Tests:
     # Sorted, so that the reason given does not depend on the order of keys in a file.
     return tuple((name, pattern[name]) for name in sorted(pattern) if name != "type")
 
 
 def _passes(cue: Signal, tests: _Tests) -> bool:
-    for name, condition in tests:  # noqa: SIM110 (the hottest loop, and `all` doubles its cost)
-        if not holds(condition, cue.get(name)):
+    fields = cue.fields
+    for name, condition in tests:  # The hottest loop: `all` and `cue.get` would double its cost.
+        if not holds(condition, cue.confidence if name == "confidence" else fields.get(name)):
             return False
     return True
 

@@ -67,17 +67,19 @@ class Range(_Table, frozen=True, kw_only=True, omit_defaults=True):
 Scalar = bool | int | float | str
 Condition = Scalar | Annotated[tuple[Scalar, ...], Meta(min_length=1)] | Range
 Pattern = dict[str, Condition]
+_LISTS = frozenset({list, tuple})
+_NUMBERS = (int, float)
 
 
 def holds(condition: Condition, value: Any) -> bool:
     """A list of values meets a condition if any of them does."""
-    if isinstance(value, list | tuple):
+    if type(value) in _LISTS:
         return any(holds(condition, item) for item in value)
-    if isinstance(condition, tuple):
+    if type(condition) is tuple:
         return value in condition
-    if isinstance(condition, Range):
+    if type(condition) is Range:
         return (
-            isinstance(value, int | float)
+            isinstance(value, _NUMBERS)
             and (condition.at_least is None or value >= condition.at_least)
             and (condition.below is None or value < condition.below)
         )
