@@ -125,10 +125,10 @@ def disagreements(faces, hands, photo, theirs):
     corners = np.array([[-1, -1], [1, 1]]) / 3  # A region is one and a half boxes wide.
     if not all_match([corners * r.side + (r.x, r.y) for r in regions], theirs["boxes"]):
         yield "face boxes"
-    # The package fits meshes only after its short-range detector, which finds other faces.
-    meshes = [mesh.points[:, :2] for region in regions if (mesh := faces.fit(picture, region))]
-    errors = [error(mesh, other) for mesh in meshes for other in theirs["meshes"]]
-    if any(TOLERANCE < value < 0.5 for value in errors):  # Further apart, they are two faces.
+    # The package fits meshes only after its short-range detector, so ours get the same crops.
+    crops = [Region(*crop) for crop in theirs["crops"][:4]]
+    meshes = [mesh.points[:, :2] for crop in crops if (mesh := faces.fit(picture, crop))]
+    if not all_match(meshes, theirs["meshes"]):
         yield "meshes"
     palms = hands.search(picture, whole)[:2]
     skeletons = [hand.points[:, :2] for palm in palms if (hand := hands.fit(picture, palm))]

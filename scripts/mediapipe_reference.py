@@ -4,6 +4,7 @@ Reads {"photos": [files], "clips": {name: [[files]]}} from one file and writes r
 """
 
 import json
+import math
 import sys
 import time
 from pathlib import Path
@@ -20,8 +21,21 @@ def read(file):
     return cv2.cvtColor(cv2.imread(file), cv2.COLOR_BGR2RGB)
 
 
+def crop(face, width, height):
+    """The centre, side and angle of the square that FaceMesh cuts out for a detection."""
+    box = face.location_data.relative_bounding_box
+    right, left, *_ = face.location_data.relative_keypoints
+    return (
+        (box.xmin + box.width / 2) * width,
+        (box.ymin + box.height / 2) * height,
+        1.5 * max(box.width * width, box.height * height),
+        math.atan2((left.y - right.y) * height, (left.x - right.x) * width),
+    )
+
+
 def landmarks(files):
     detector = FaceDetection(model_selection=1, min_detection_confidence=0.6)
+    near = FaceDetection(model_selection=0, min_detection_confidence=0.5)  # As FaceMesh runs it.
     mesh = FaceMesh(static_image_mode=True, max_num_faces=4)
     hands = Hands(static_image_mode=True, max_num_hands=2, model_complexity=0)
     for picture in map(read, files):
@@ -40,6 +54,7 @@ def landmarks(files):
                 ]
                 for b in boxes
             ],
+            "crops": [crop(face, width, height) for face in near.process(picture).detections or ()],
             "meshes": pixels(mesh.process(picture).multi_face_landmarks),
             "hands": pixels(hands.process(picture).multi_hand_landmarks),
         }

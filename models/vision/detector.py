@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import cv2
 import numpy as np
 
 from models.vision.region import Picture, Points, Region
@@ -40,7 +39,7 @@ class Detector:
 
     def detect(self, picture: Picture, within: Region) -> Iterator[Detection]:
         """The surest comes first."""
-        crop = within.crop(picture, _SIDE_PX, cv2.BORDER_CONSTANT)
+        crop = within.coarse_crop(picture, _SIDE_PX)
         boxes, logits = self._session.run(None, {"image": crop * (1 - self._black) + self._black})
         logits = logits.ravel()
         found = np.flatnonzero(logits >= self._min_logit)

@@ -34,6 +34,19 @@ class Region:
         crop = cv2.warpAffine(picture, matrix, (side_px, side_px), flags=flags, borderMode=border)
         return np.multiply(crop[None], 1 / 255, dtype=np.float32)
 
+    def coarse_crop(self, picture: Picture, side_px: int) -> NDArray[np.float32]:
+        """Sampled in 32nds of a pixel, as MediaPipe does: `crop` shifts a detector's scores."""
+        origin = self.to_picture(np.zeros(2), side_px)
+        axes = rotation(self.angle_rad) * self.side / side_px
+        steps = np.arange(side_px)
+        x, y = (
+            np.add.outer((down * steps + start).astype("f4"), (across * steps).astype("f4"))
+            for (across, down), start in zip(axes, origin, strict=True)
+        )
+        whole, fraction = cv2.convertMaps(x, y, cv2.CV_16SC2)
+        crop = cv2.remap(picture, whole, fraction, cv2.INTER_LINEAR)
+        return np.multiply(crop[None], 1 / 255, dtype=np.float32)
+
     def to_picture(self, points: Points, side_px: int) -> Points:
         """Where points of the crop lie in the picture. A depth, if they have one, is scaled."""
         placed: Points = points.astype(float) * (self.side / side_px)
