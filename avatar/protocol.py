@@ -49,12 +49,24 @@ class Played(Message, frozen=True, tag="played"):
 
 
 class Inspect(Message, frozen=True, tag="inspect"):
-    """Asks for this session's events and decisions, as `event` messages."""
+    """Asks for this session's events and decisions, as `event` messages, if the kiosk allows it."""
 
     on: bool
 
 
-ClientMessage = Hello | Text | Select | Talk | Played | Inspect
+class StartOver(Message, frozen=True, tag="start_over"):
+    """Ends the visit, so that its conversation is forgotten."""
+
+
+class Touch(Message, frozen=True, tag="touch"):
+    """Someone is touching the screen or typing, so they are there even if no camera sees them."""
+
+
+class Ping(Message, frozen=True, tag="ping"):
+    """Asks for a `pong`, by which a client can tell that the engine is alive."""
+
+
+ClientMessage = Hello | Text | Select | Talk | Played | Inspect | StartOver | Touch | Ping
 
 
 class Ready(Message, frozen=True, tag="ready"):
@@ -76,7 +88,7 @@ class Status(Message, frozen=True, tag="status"):
 
 
 class Transcript(Message, frozen=True, tag="transcript"):
-    """What was heard. It is `final` once a turn."""
+    """What was heard. It is `final` once a turn. With no text, it takes back the words so far."""
 
     text: str
     final: bool
@@ -180,6 +192,10 @@ class VisitEnd(Message, frozen=True, tag="visit.end"):
     """The visitor has left: take their words off the screen."""
 
 
+class Pong(Message, frozen=True, tag="pong"):
+    """Answers `ping`."""
+
+
 class Inspected(Message, frozen=True, tag="event"):
     """An event of this session as it is on the bus, after `inspect`."""
 
@@ -196,7 +212,7 @@ class Error(Message, frozen=True, tag="error"):
 EngineMessage = (
     Ready | AvatarState | Status | Transcript
     | SpeechStart | SpeechText | SpeechMarks | SpeechPause | SpeechResume | SpeechStop | SpeechEnd
-    | Gaze | Expression | Gesture | Show | Progress | VisitEnd | Inspected | Error
+    | Gaze | Expression | Gesture | Show | Progress | VisitEnd | Pong | Inspected | Error
 )  # fmt: skip
 
 

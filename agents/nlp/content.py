@@ -23,6 +23,7 @@ class Row:
     yes: str = ""
     no: str = ""
     expression: str = ""
+    urgent: bool = False
     valid_from: date = date.min
     valid_until: date = date.max
 

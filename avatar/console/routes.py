@@ -40,12 +40,14 @@ class Console(Observer):
         token: str,
         health: Callable[[], Mapping[str, int]],
         command: Callable[[str, OperatorCommand], bool],
+        content_fault: Callable[[], str] = lambda: "",
     ) -> None:
         """`health` counts each agent's workers. `command` is False if the session is gone."""
         self._kiosk = kiosk
         self._token = token
         self._health = health
         self._command = command
+        self._content_fault = content_fault
         self._live = Live()
         self._counter = Counter(kiosk)
         self._reporting = asyncio.Lock()  # A report may load a model: one at a time.
@@ -90,6 +92,7 @@ class Console(Observer):
 
     async def _get_live(self, _: Request) -> Response:
         kiosk = {"kiosk": self._kiosk.name, "agents": dict(self._health())}
+        kiosk["content_fault"] = self._content_fault()
         return _json(kiosk | self._live.view(time.monotonic()))
 
     async def _get_report(self, request: Request) -> Response:

@@ -53,6 +53,7 @@ class Hub:
         self._id = f"{GATEWAY}-{secrets.token_hex(4)}"
         self._agents = agent_names(kiosk)
         self._limit = kiosk.settings.limits.sessions
+        self._may_inspect = kiosk.settings.page.inspect
         self._keeper = keeper
         self._sessions: dict[str, Session] = {}
         self._leaving: set[str] = set()
@@ -81,6 +82,7 @@ class Hub:
         if self.is_full:
             raise Busy(f"This kiosk serves at most {self._limit} sessions. Try again shortly.")
         session = Session(link, self.bus, self._agents, self.observers)
+        session.may_inspect = self._may_inspect
         session.recording = self.is_recording()
         self._sessions[session.id] = session
         self.observers.opened(session.id)

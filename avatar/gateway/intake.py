@@ -11,11 +11,12 @@ from avatar.gateway.allowance import Allowance
 from avatar.gateway.microphone import Microphone
 from avatar.gateway.session import Session
 from avatar.kiosk.settings import Limits
-from bus.events import Selection, Talk, TypedText, Video
+from bus.events import Selection, StartOver, Talk, Touch, TypedText, Video
 
 _FRAME_PERIOD_MS = 100  # Vision takes the first frame of each, so the rest are skipped unsent.
 _SOUND_BURST_S = 60  # A recorded question may be sent at once; a flood of them may not.
 _COMPLAINTS_PER_S = 20
+_TOUCHES_PER_S = 4  # More say nothing new, and are skipped.
 
 _decoder = msgspec.json.Decoder(protocol.ClientMessage)
 _Code = Literal["bad_message", "too_large", "too_fast"]
@@ -42,6 +43,7 @@ class Intake:
         self._messages = Allowance(limits.messages_per_s, burst=5 * limits.messages_per_s)
         self._requests = Allowance(limits.requests_per_s, burst=5 * limits.requests_per_s)
         self._sound_s = Allowance(per_s=2, burst=_SOUND_BURST_S)
+        self._touches = Allowance(_TOUCHES_PER_S, burst=_TOUCHES_PER_S)
         self._frame_period = -1
         self._complaints = Allowance(_COMPLAINTS_PER_S, burst=10 * _COMPLAINTS_PER_S)
 
@@ -87,6 +89,10 @@ class Intake:
                 pass  # The session is open already, and `ready` has been sent.
             case protocol.Played():
                 self._session.perform(message)
+            case protocol.Ping():
+                self._session.send(protocol.Pong())
+            case protocol.Inspect(on=True) if not self._session.may_inspect:
+                raise Refusal("bad_message", "`inspect` is off. Set [page] inspect in kiosk.toml.")
             case protocol.Inspect():
                 self._session.inspecting = message.on
             case protocol.Text(text) if len(text) > self._limits.text_chars:
@@ -99,8 +105,12 @@ class Intake:
                 self._request(Selection(choice=message.id))
             case protocol.Talk():
                 self._request(Talk(down=message.down))
+            case protocol.StartOver():
+                self._request(StartOver())
+            case protocol.Touch() if self._touches.take(self._session.now_ms()):
+                self._session.publish(Touch())
 
-    def _request(self, event: TypedText | Selection | Talk) -> None:
+    def _request(self, event: TypedText | Selection | Talk | StartOver) -> None:
         if not self._requests.take(self._session.now_ms()):
             raise Refusal("too_fast", f"Over {self._limits.requests_per_s} requests a second.")
         self._session.publish(event)

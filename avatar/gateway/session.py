@@ -50,6 +50,7 @@ class Session:
     ) -> None:
         self.id = secrets.token_hex(8)
         self.link = link
+        self.may_inspect = False
         self.inspecting = False
         self.recording = False
         self.visit_over = asyncio.Event()

@@ -25,7 +25,7 @@ class PageSettings(_Table, frozen=True, kw_only=True):
     backdrop: Colour = "#17403f"  # Behind the avatar.
     microphone: bool = True
     camera: bool = True
-    inspect: bool = True  # Whether the page offers its overlay of events.
+    inspect: bool = False  # Whether a client may see its session's events, as the overlay does.
     avatar: str = ""  # Needed only where the folder holds several .vrm or .glb files.
     colours: dict[str, Colour] = {}  # Of the avatar's materials, by name.
     shapes: dict[str, dict[str, float]] = {}  # For a viseme, the weights of the avatar's shapes.

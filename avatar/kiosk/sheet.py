@@ -17,8 +17,10 @@ from bus.events import Card
 REQUIRED = ("id", "questions", "answer")
 OPTIONAL = (
     "title", "keywords", "card_text", "picture", "qr", "cards", "choices", "yes", "no",
-    "expression", "valid_from", "valid_until",
+    "expression", "urgent", "valid_from", "valid_until",
 )  # fmt: skip
+_MARKED = ("yes", "y", "true", "x", "1", "oui", "ja", "sí", "si", "vrai", "wahr", "verdadero")
+_UNMARKED = ("", "-", "no", "n", "false", "0", "non", "nein", "faux", "falsch", "falso")
 _MAX_ANSWER_CHARS = 5000  # Five minutes of speech.
 _MAX_QR_BYTES = 1000  # A denser code cannot be scanned from a screen.
 _DATE_FORMATS = (
@@ -111,6 +113,7 @@ def _row(cells: dict[str, str], folder: Path) -> Row:
         yes=cells["yes"],
         no=cells["no"],
         expression=cells["expression"].lower(),
+        urgent=_is_marked(cells["urgent"]),
         valid_from=_date(cells["valid_from"]) or date.min,
         valid_until=_date(cells["valid_until"]) or date.max,
     )
@@ -124,6 +127,12 @@ def _row(cells: dict[str, str], folder: Path) -> Row:
 def _items(cell: str, more_separators: str = "") -> tuple[str, ...]:
     items = (" ".join(item.split()) for item in re.split(f"[|\r\n{more_separators}]", cell))
     return tuple(dict.fromkeys(filter(None, items)))
+
+
+def _is_marked(cell: str) -> bool:
+    if cell.lower() not in (*_MARKED, *_UNMARKED):
+        raise _RowFault(f'"urgent" is "{cell}". Write yes, or leave it empty.')
+    return cell.lower() in _MARKED
 
 
 def _card(cells: dict[str, str], folder: Path) -> Card | None:

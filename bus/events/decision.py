@@ -20,6 +20,8 @@ Action = Literal[
     "gesture",  # The gesture `value`.
     "show",  # `cards` and `choices` replace what is on the screen.
     "state",  # The avatar's state is now `value`.
+    "caption",  # The words `value`, of a turn that is still open, may be shown.
+    "refer",  # The `turn` is left to the operator.
     "begin_visit",
     "end_visit",
     "ignore",  # Nothing is done, for the reason in `value`.

@@ -41,6 +41,9 @@ class Reply(Value, frozen=True, kw_only=True):
     needs: tuple[str, ...] = ()
     """Types of cue that a deferred reply wants first, each asked for by a `sense` decision."""
     unanswered: tuple[str, ...] = ()  # The questions that it admits it cannot answer.
+    urgent: bool = False  # It comes from an urgent row, so staff are alerted when it is said.
+    farewell: bool = False  # It answers a goodbye.
+    asks: tuple[str, ...] = ()  # In a question back: the rows and skills offered, best first.
 
 
 class Proposal(Event, frozen=True, kw_only=True, tag="nlp.proposal"):
@@ -60,6 +63,9 @@ class Proposal(Event, frozen=True, kw_only=True, tag="nlp.proposal"):
     """It extends speech that was committed already. `text` and `reply` are for the whole, and
     `label` for the added words alone."""
     steps: tuple[str, ...] = ()  # The way taken down the ladder, as "step: outcome".
+    visit: int = 0  # The one whose conversation it draws on, if any. It is void in any other.
+    certainty: float = 1.0  # The chance that `reply` is what the visitor wants.
+    question_back: Reply | None = None  # What to ask instead, if that chance is too low.
 
 
 class Answer(Event, frozen=True, kw_only=True, tag="nlp.answer"):

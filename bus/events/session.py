@@ -3,6 +3,7 @@
 from typing import Literal
 
 from bus.events.base import Event, Media
+from bus.events.nlp import Level
 
 SAMPLE_RATE = 16_000  # Of `Audio` and `PlayedAudio`, which are mono s16le.
 
@@ -37,6 +38,7 @@ class Status(Event, frozen=True, kw_only=True, tag="session.status"):
     last_utterance: int = 0
     last_visit: int = 0
     in_visit: bool = False
+    decided_ms: int = 0  # When its predecessor last decided anything.
 
 
 class SessionEnd(Event, frozen=True, kw_only=True, tag="session.end"):
@@ -59,9 +61,18 @@ class Talk(Event, frozen=True, kw_only=True, tag="input.talk"):
     down: bool
 
 
+class StartOver(Event, frozen=True, kw_only=True, tag="input.start_over"):
+    """The visitor asks for the conversation to be forgotten."""
+
+
+class Touch(Event, frozen=True, kw_only=True, tag="input.touch"):
+    """Someone is touching the screen or typing."""
+
+
 class OperatorCommand(Event, frozen=True, kw_only=True, tag="operator.command"):
     command: Literal["say", "stop", "take_over", "give_back"]
     text: str = ""
+    visit: int | None = None  # The one it is meant for, or 0 for none. In any other it is dropped.
 
 
 class Playback(Event, frozen=True, kw_only=True, tag="gateway.playback"):
@@ -74,3 +85,22 @@ class Playback(Event, frozen=True, kw_only=True, tag="gateway.playback"):
     status: Literal["started", "paused", "resumed", "finished", "stopped", "failed"]
     played_ms: int = 0
     text: str = ""  # The words played so far.
+
+
+class Missed(Event, frozen=True, kw_only=True, tag="gateway.missed"):
+    """A fault has swallowed a request, or a sound that may have been one."""
+
+    typed: bool = False  # It was typed or touched, so someone is surely there.
+
+
+Ending = Level | Literal["unclear", "operator", "failed", "withdrawn"]
+
+
+class Outcome(Event, frozen=True, kw_only=True, tag="gateway.outcome"):
+    """How a question ended. There is exactly one for each."""
+
+    ending: Ending
+    """The level that replied. Or else: the avatar asked back and was not told; staff had taken
+    over; a fault got in the way; the visitor went on to something else before any reply."""
+    answers: tuple[str, ...] = ()
+    unanswered: tuple[str, ...] = ()

@@ -15,6 +15,10 @@ class Presence(Event, frozen=True, kw_only=True, tag="vision.presence"):
 
     people: int
     engaged: bool = False  # Someone stopped and looked, and has not left since.
+    hidden: bool = False  # The visitor's face has been out of view for over a second.
+    since_ms: int = 0
+    """When the visitor's face was lost if it is `hidden`, and otherwise since when it has been
+    followed without a break. After a break, nobody can say that it is the same face."""
 
 
 class Face(Value, frozen=True, kw_only=True):
