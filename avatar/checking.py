@@ -81,12 +81,12 @@ class Review:
         skills = None
         with self._noting():
             skills = read_skills(self._kiosk.folder)
-        sheet = read_sheet(self._kiosk.folder)
+        sheet = read_sheet(self._kiosk.folder, self._kiosk.settings.language)
         self.faults += sheet.faults
         self.warnings += sheet.warnings
         if skills is not None:
             self.faults += link_faults(sheet, [skill.id for skill in skills])
-        self._places = {row.id: sheet.place(number) for number, row in sheet.rows.items()}
+        self._places = sheet.places
         self.content = replace(self.content, rows=(*sheet.rows.values(),), skills=skills or ())
 
     def _documents(self) -> None:

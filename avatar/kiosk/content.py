@@ -21,7 +21,7 @@ _INNER_CAPITALS = re.compile(r"(?<=[a-zà-ÿ,] )[A-ZÀ-Þ][a-zà-ÿ]{2,}(?: [A-Z
 
 def read_content(kiosk: Kiosk) -> Content:
     """Without skills or documents. Raises `InputError` for the first fault."""
-    sheet = read_sheet(kiosk.folder)
+    sheet = read_sheet(kiosk.folder, kiosk.settings.language)
     if sheet.faults:
         raise InputError(sheet.faults[0])
     rows = tuple(sheet.rows.values())

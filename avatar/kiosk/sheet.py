@@ -10,8 +10,10 @@ from pathlib import Path
 
 from agents.nlp.content import Row
 from avatar.errors import InputError
+from avatar.kiosk.cells import Cell
 from avatar.kiosk.folder import nearest_hint
-from avatar.kiosk.table import Table, read_table
+from avatar.kiosk.spills import find_spill
+from avatar.kiosk.table import Tab, read_table
 from bus.events import Card
 
 REQUIRED = ("id", "questions", "answer")
@@ -19,6 +21,7 @@ OPTIONAL = (
     "title", "keywords", "card_text", "picture", "qr", "cards", "choices", "yes", "no",
     "expression", "urgent", "valid_from", "valid_until",
 )  # fmt: skip
+_DATES = ("valid_from", "valid_until")
 _MARKED = ("yes", "y", "true", "x", "1", "oui", "ja", "sí", "si", "vrai", "wahr", "verdadero")
 _UNMARKED = ("", "-", "no", "n", "false", "0", "non", "nein", "faux", "falsch", "falso")
 _MAX_ANSWER_CHARS = 5000  # Five minutes of speech.
@@ -31,53 +34,57 @@ _DATE_FORMATS = (
 
 @dataclass(frozen=True)
 class Sheet:
-    file: Path
-    rows: dict[int, Row]  # The sound ones, by their number in the file.
+    rows: dict[int, Row]  # The sound ones, by their number, which runs on through the worksheets.
+    places: dict[str, str]  # Of rows, by id.
     faults: tuple[str, ...]
     warnings: tuple[str, ...]
-
-    def place(self, number: int) -> str:
-        return f"{self.file}, row {number}"
 
 
 class _RowFault(Exception):
     pass
 
 
-def read_sheet(folder: Path) -> Sheet:
+def read_sheet(folder: Path, language: str = "en") -> Sheet:
     """Raises `InputError` only if there is no table to read. Faults in rows are collected."""
     file, *others = sheet_files(folder)
     if others:
         raise InputError(f"{folder} has both answers.csv and answers.xlsx. Keep only one.")
-    table = read_table(file, REQUIRED)
-    for name in (*REQUIRED, *OPTIONAL):
-        if table.columns.count(name) > 1:
-            raise InputError(f'{file} has two "{name}" columns. Rename or delete one.')
-    if not table.rows:
+    table = read_table(file, REQUIRED, language)
+    if not any(tab.lines for tab in table.tabs):
         raise InputError(f"{file} has no answers. Add a row under the header.")
-    rows, faults = {}, []
-    numbers: dict[str, int] = {}
-    for number, cells in table.rows.items():
-        try:
-            row = _row(_named(cells, table), folder)
-            if (first := numbers.setdefault(row.id, number)) != number:
-                raise _RowFault(f'the id "{row.id}" is a duplicate of row {first}. Rename one.')
-            rows[number] = row
-        except _RowFault as fault:
-            faults.append(f"{file}, row {number}: {fault}")
-    return Sheet(file, rows, (*faults, *_unreachable(file, rows)), (*_misspelt(file, table),))
+    rows: dict[int, Row] = {}
+    places: dict[str, str] = {}
+    faults, warnings = [], [*table.warnings]
+    for tab in table.tabs:
+        warnings += _review_header(tab)
+        earlier_rows = max(rows, default=0)
+        for line in tab.lines:
+            place = f"{tab.place}, row {line.number}"
+            try:
+                if spill := find_spill(tab, line):
+                    if spill.is_certain:
+                        raise _RowFault(spill.message)
+                    warnings.append(f"{place}: {spill.message}")
+                row = _row(_texts(tab.named(line)), folder)
+                if row.id in places:
+                    first = places[row.id].removeprefix(f"{file}, ")
+                    raise _RowFault(f'the id "{row.id}" is a duplicate of {first}. Rename one.')
+                rows[earlier_rows + line.number], places[row.id] = row, place
+            except _RowFault as fault:
+                faults.append(f"{place}: {fault}")
+    return Sheet(rows, places, (*faults, *_unreachable(rows.values(), places)), tuple(warnings))
 
 
 def link_faults(sheet: Sheet, skills: Collection[str]) -> Iterator[str]:
     """What can be found wrong only once the ids of the skills are known."""
     known = {*(row.id for row in sheet.rows.values()), *skills}
-    for number, row in sheet.rows.items():
+    for row in sheet.rows.values():
         if row.id in skills:
-            yield f'{sheet.place(number)}: "{row.id}" is also the name of a skill. Rename one.'
+            yield f'{sheet.places[row.id]}: "{row.id}" is also the name of a skill. Rename one.'
         for link in row.links:
             if link not in known:
                 hint = nearest_hint(link, sorted(known))
-                yield f'{sheet.place(number)}: "{link}" is no row or skill. {hint}'
+                yield f'{sheet.places[row.id]}: "{link}" is no row or skill. {hint}'
 
 
 def sheet_files(folder: Path) -> list[Path]:
@@ -87,10 +94,15 @@ def sheet_files(folder: Path) -> list[Path]:
     return files
 
 
-def _named(cells: list[str], table: Table) -> dict[str, str]:
-    if any(cells[len(table.columns) :]):
-        raise _RowFault("it has more cells than the header. Put quotes round text with a comma.")
-    return dict.fromkeys((*REQUIRED, *OPTIONAL), "") | dict(zip(table.columns, cells, strict=False))
+def _texts(cells: dict[str, Cell]) -> dict[str, str]:
+    texts = dict.fromkeys((*REQUIRED, *OPTIONAL), "")
+    for name, cell in cells.items():
+        if name in texts:
+            if cell.fault:
+                raise _RowFault(cell.fault)
+            # As it is shown, a date may lack its year, or leave day and month in doubt.
+            texts[name] = cell.day.isoformat() if cell.day and name in _DATES else cell.text
+    return texts
 
 
 def _row(cells: dict[str, str], folder: Path) -> Row:
@@ -138,10 +150,11 @@ def _is_marked(cell: str) -> bool:
 def _card(cells: dict[str, str], folder: Path) -> Card | None:
     text, picture, qr = cells["card_text"], cells["picture"].replace("\\", "/"), cells["qr"]
     picture = picture.removeprefix("pictures/")
-    pictures = (folder / "pictures").resolve()
-    file = (pictures / picture).resolve()
-    if picture and not (file.is_relative_to(pictures) and file.is_file()):
-        raise _RowFault(f'the picture "{picture}" is not in {pictures}. Put it there.')
+    if picture:
+        pictures = (folder / "pictures").resolve()
+        file = (pictures / picture).resolve()
+        if not (file.is_relative_to(pictures) and file.is_file()):
+            raise _RowFault(f'the picture "{picture}" is not in {pictures}. Put it there.')
     if len(qr.encode()) > _MAX_QR_BYTES:
         raise _RowFault(f'"qr" is over {_MAX_QR_BYTES} bytes. Use a shorter address.')
     if not (text or picture or qr):
@@ -164,19 +177,23 @@ def _date(cell: str) -> date | None:
     return readings.pop()
 
 
-def _unreachable(file: Path, rows: dict[int, Row]) -> Iterator[str]:
-    linked = {link for row in rows.values() for link in row.links}
-    for number, row in rows.items():
+def _unreachable(rows: Collection[Row], places: dict[str, str]) -> Iterator[str]:
+    linked = {link for row in rows for link in row.links}
+    for row in rows:
         if not (row.questions or row.keywords or row.id in linked):
             yield (
-                f'{file}, row {number}: "{row.id}" has no questions. '
+                f'{places[row.id]}: "{row.id}" has no questions. '
                 'Fill in the "questions" column or delete the row.'
             )
 
 
-def _misspelt(file: Path, table: Table) -> Iterator[str]:
+def _review_header(tab: Tab) -> Iterator[str]:
     """Other columns are the operator's own notes, unless they look like one of ours."""
-    unused = [name for name in OPTIONAL if name not in table.columns]
-    for name in table.columns:
+    names = list(tab.columns.values())
+    for name in (*REQUIRED, *OPTIONAL):
+        if names.count(name) > 1:
+            raise InputError(f'{tab.place} has two "{name}" columns. Rename or delete one.')
+    unused = [name for name in OPTIONAL if name not in names]
+    for name in names:
         if name not in (*REQUIRED, *OPTIONAL) and (near := get_close_matches(name, unused, 1, 0.7)):
-            yield f'{file}: the column "{name}" is not read. Did you mean "{near[0]}"?'
+            yield f'{tab.place}: the column "{name}" is not read. Did you mean "{near[0]}"?'

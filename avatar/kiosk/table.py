@@ -3,54 +3,67 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, time
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from avatar.errors import InputError
+from avatar.kiosk.cells import Cell, Line, cell_name, text_cell
 
 MAX_FILE_BYTES = 20 * 2**20
 _MAX_ROWS = 50_000
-_TITLE_ROWS = 30  # How far down the header is looked for.
+_TITLE_ROWS = 30  # How many filled rows down the header is looked for.
 _SEPARATORS = ",;\t|"
 
 
 @dataclass(frozen=True)
+class Tab:
+    """One worksheet, or the whole of a CSV file."""
+
+    file: Path
+    name: str  # A worksheet's.
+    separator: str  # A CSV file's.
+    header: Line
+    columns: dict[int, str]  # In lower case, with underscores for spaces and hyphens.
+    lines: list[Line]  # Those under the header. None is empty.
+
+    @property
+    def place(self) -> str:
+        return f'{self.file}, sheet "{self.name}"' if self.name else str(self.file)
+
+    def named(self, line: Line) -> dict[str, Cell]:
+        """The row's filled cells, by column. A cell's fault begins with its name."""
+        return {
+            self.columns[at]: cell._replace(fault=f"cell {cell_name(at, line.number)} {cell.fault}")
+            if cell.fault
+            else cell
+            for at, cell in line.cells.items()
+            if at in self.columns
+        }
+
+
+@dataclass(frozen=True)
 class Table:
-    columns: tuple[str, ...]
-    rows: dict[int, list[str]]  # By the number that a spreadsheet shows. No row is empty.
+    tabs: tuple[Tab, ...]
+    warnings: tuple[str, ...]
 
 
-def read_table(file: Path, required: Collection[str]) -> Table:
-    """Column names come back in lower case, with underscores for spaces and hyphens."""
+def read_table(file: Path, required: Collection[str], language: str = "en") -> Table:
+    """The header is the first row that has the `required` columns.
+
+    A workbook's numbers and dates are written as in `language`.
+    """
     try:
         if file.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{file} is over {MAX_FILE_BYTES >> 20} MB. Remove some rows.")
-        missing = list(required)
-        for reading in _worksheets(file) if file.suffix == ".xlsx" else _separations(file):
-            rows = enumerate(reading, 1)
-            for _, cells in _first_rows(rows):
-                columns = tuple(re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells)
-                missing = min(missing, [name for name in required if name not in columns], key=len)
-                if not missing:
-                    return Table(columns, _filled(file, rows))
+        if file.suffix.lower() == ".xlsx":
+            return _of_workbook(file, required, language)
+        return _of_csv(file, required)
     except OSError as error:
         raise InputError(f"{file} cannot be read ({error.strerror}). Save it again.") from error
-    raise InputError(
-        f'{file} has no "{missing[0]}" column. Give it a header row with {", ".join(required)}.'
-    )
-
-
-def _first_rows(rows: Iterator[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
-    with suppress(InputError):  # Read with the wrong separator, sound quotes look stray.
-        for _ in range(_TITLE_ROWS):
-            if row := next(rows, None):
-                yield row
 
 
 def read_text(file: Path) -> str:
@@ -64,51 +77,84 @@ def read_text(file: Path) -> str:
     return text
 
 
-def _filled(file: Path, rows: Iterable[tuple[int, Sequence[str]]]) -> dict[int, list[str]]:
-    filled = {}
-    for number, cells in rows:
-        if any(stripped := [cell.strip() for cell in cells]):
-            filled[number] = stripped
-        if len(filled) > _MAX_ROWS:
-            raise InputError(f"{file} has over {_MAX_ROWS} rows. Remove some.")
-    return filled
+def _of_workbook(file: Path, required: Collection[str], language: str) -> Table:
+    from avatar.kiosk.workbook import worksheets
+
+    tabs: list[Tab] = []
+    warnings, nearest = [], list(required)
+    for name, lines in worksheets(file, language):
+        header, missing = _header(lines, required)
+        if header and not missing:
+            room = _MAX_ROWS - sum(len(tab.lines) for tab in tabs)
+            tabs.append(Tab(file, name, "", header, _columns(header), _rest(file, lines, room)))
+        elif header:
+            nearest = min(nearest, missing, key=len)
+            place = f'{file}, sheet "{name}" is not read, as it'
+            warnings.append(f"{_headless(place, missing, required)} Or hide that sheet.")
+    if not tabs:
+        raise InputError(f"{_headless(file, nearest, required)} Hidden sheets are not read.")
+    return Table(tuple(tabs), tuple(warnings))
 
 
-def _separations(file: Path) -> Iterator[Iterator[list[str]]]:
-    """The file read with each separator in turn: the right one shows the header."""
-    text = read_text(file)
-    return (_records(file, text, separator) for separator in _SEPARATORS)
+def _of_csv(file: Path, required: Collection[str]) -> Table:
+    """The file is read with each separator in turn: the right one shows the header."""
+    text, nearest = io.StringIO(read_text(file)).readlines(), list(required)
+    for separator in _SEPARATORS:
+        lines = _csv_lines(file, text, separator)
+        with suppress(_StrayQuote):  # Read with the wrong separator, sound quotes look stray.
+            header, missing = _header(lines, required)
+            if header and not missing:
+                break
+            nearest = min(nearest, missing, key=len)
+    else:
+        raise InputError(_headless(file, nearest, required))
+    tab = Tab(file, "", separator, header, _columns(header), _rest(file, lines, _MAX_ROWS))
+    return Table((tab,), ())
 
 
-def _records(file: Path, text: str, separator: str) -> Iterator[list[str]]:
-    lines = io.StringIO(text).readlines()
+def _header(lines: Iterator[Line], required: Collection[str]) -> tuple[Line | None, list[str]]:
+    """The header, or else some other row and the fewest columns that any lacks."""
+    line, missing = None, list(required)
+    for line in islice(lines, _TITLE_ROWS):
+        names = _columns(line).values()
+        missing = min(missing, [name for name in required if name not in names], key=len)
+        if not missing:
+            break
+    return line, missing
+
+
+def _columns(header: Line) -> dict[int, str]:
+    return {at: re.sub(r"[\s-]+", "_", cell.text.lower()) for at, cell in header.cells.items()}
+
+
+def _headless(place: object, missing: list[str], required: Collection[str]) -> str:
+    if not missing:
+        return f"{place} is empty. Give it a header row."
+    return f'{place} has no "{missing[0]}" column. Give it a header row with {", ".join(required)}.'
+
+
+def _rest(file: Path, lines: Iterator[Line], room: int) -> list[Line]:
+    rest = list(islice(lines, room + 1))
+    if len(rest) > room:
+        raise InputError(f"{file} has over {_MAX_ROWS} rows. Remove some.")
+    return rest
+
+
+class _StrayQuote(InputError):
+    pass
+
+
+def _csv_lines(file: Path, text: list[str], separator: str) -> Iterator[Line]:
     read = partial(csv.reader, delimiter=separator, skipinitialspace=True)
-    reader, number, first_line = read(lines), 1, 0
+    reader, number, first = read(text), 1, 0
     try:
         for record in reader:
+            typed = text[first : reader.line_num]
             if any("\n" in cell for cell in record):  # An open quote swallows the rows after it.
-                next(read(lines[first_line : reader.line_num], strict=True))
-            yield record
-            number, first_line = number + 1, reader.line_num
+                next(read(typed, strict=True))
+            filled = ((at, word) for at, cell in enumerate(record) if (word := cell.strip()))
+            if cells := {at: text_cell(word) for at, word in filled}:
+                yield Line(number, cells, "".join(typed).rstrip("\n"))
+            number, first = number + 1, reader.line_num
     except csv.Error as error:
-        raise InputError(f"{file}, row {number}: {error}. Look for a stray quote.") from error
-
-
-def _worksheets(file: Path) -> list[list[list[str]]]:
-    import openpyxl
-
-    try:
-        # From memory, because a workbook read lazily keeps its file open, and Excel could not save.
-        book = openpyxl.load_workbook(io.BytesIO(file.read_bytes()), read_only=True, data_only=True)
-        sheets = [islice(sheet.values, _TITLE_ROWS + _MAX_ROWS + 1) for sheet in book.worksheets]
-        return [[[_shown(cell) for cell in row] for row in rows] for rows in sheets]
-    except Exception as error:  # From zipfile, the XML parser or openpyxl itself.
-        raise InputError(f"{file} is not an Excel workbook ({error}). Save it again.") from error
-
-
-def _shown(cell: Any) -> str:
-    if isinstance(cell, datetime):
-        return cell.date().isoformat()
-    if isinstance(cell, time):
-        return cell.isoformat("minutes")
-    return "" if cell is None else str(cell)
+        raise _StrayQuote(f"{file}, row {number}: {error}. Look for a stray quote.") from error

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from agents.nlp.content import Row
 from avatar.errors import InputError
+from avatar.kiosk.folder import CONFIGS
 from avatar.kiosk.sheet import read_sheet
 
 HEADER = ["id", "questions", "answer", "valid_until"]
@@ -83,6 +84,9 @@ def test_a_date_in_any_clear_spelling(tmp_path, day):
         ("b,Why?,So, then,2027-01-01", "more cells than the header"),
         ("b,Why?,So.,01/02/2027", "could be day first or month first"),
         ('b,Why?,"So.,\nc,How?,Thus.,', "quote"),
+        ("b,Why?,#N/A,", "cell C3 shows the error #N/A"),
+        ("b,Why?,#WERT!,", "cell C3 shows the error #WERT!"),
+        ("b,Why?,=B2&C2,", "cell C3 holds the formula"),
     ],
 )
 def test_a_fault_names_its_row(tmp_path, line, fault):
@@ -92,3 +96,56 @@ def test_a_fault_names_its_row(tmp_path, line, fault):
         found = str(error)
     assert "answers.csv, row 3: " in found
     assert fault in found
+
+
+STARTER = (CONFIGS / "starter" / "answers.csv").read_text("utf-8-sig")
+TITLED = "id,questions,answer,title,keywords\n"
+
+
+@pytest.mark.parametrize("padding", ["", ",,,,,,,", ",,,,,,,,", ",Dogs,dog,,,,,,"])
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "dogs,Can I bring my dog?,Yes, but only guide dogs.",
+        "dogs,Can I bring my dog?,Yes, Monday to Friday",
+        "dogs,Can I bring my dog?,Yes,but only guide dogs",
+        "dogs,Can I bring my dog?,From 9 a.m., Monday to Friday",
+        "dogs,Can I bring my dog?,“Yes, if it is small”",
+        "dogs,Can I bring my dog?,The fine is £1,200",
+        "dogs,Hello, can I bring my dog?,Yes.",
+        "dogs, Can I bring my dog?, Yes, but only guide dogs.",
+        "dogs, Can I bring my dog?, Yes, Monday to Friday.",
+        "dogs, Hello, can I bring my dog?, Yes.",
+    ],
+)
+def test_an_unquoted_comma_never_cuts_an_answer(tmp_path, typed, padding):
+    (fault,) = read(tmp_path, f"{STARTER}{typed}{padding}\n").faults
+    assert f"row {len(STARTER.splitlines()) + 1}: a comma " in fault
+    assert 'Put straight quotes (") round text with a comma' in fault
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        (f"{TITLED}a,Why?,So", "So"),
+        (f"{TITLED}a,Why?,Room 12,Rooms,room", "Room 12"),
+        (f"{TITLED}a,Why?, So., Reasons", "So."),
+        (f'{TITLED}a,Why?,"Yes, but no", and more.', "Yes, but no"),
+        (f"{TITLED}a,Why?,So.,Reasons,why,,", "So."),
+        (f"{TITLED}a, Why?, So., Reasons, why", "So."),
+        ('id, questions, answer, title\na, Why?, "So, then", Reasons', "So, then"),
+        ("id;questions;answer;title\na;Why?;Yes, but no;Reasons", "Yes, but no"),
+        ("id,questions,answer,card_text\na,where,left,Down the hall.", "left"),
+        ("id,questions,answer,valid_until\na,Where?,Room 12,31.03.2027", "Room 12"),
+    ],
+)
+def test_a_sound_row_is_not_taken_for_a_cut_one(tmp_path, text, answer):
+    sheet = read(tmp_path, text)
+    assert (sheet.faults, sheet.warnings, sheet.rows[2].answer) == ((), (), answer)
+
+
+def test_a_row_that_may_be_cut_or_whole_opens_with_a_warning(tmp_path):
+    sheet = read(tmp_path, f"{TITLED}a, Dogs?, Yes, Guide dogs")
+    (warning,) = sheet.warnings
+    assert 'row 2: a comma may have ended the "answer" cell at "Yes"' in warning
+    assert sheet.faults == ()
