@@ -1,17 +1,45 @@
 """What staff see of the present. It is held in memory only."""
 
 import math
+import secrets
 from collections import deque
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Any
 
 from avatar.drivers.seat import ARBITRATOR
-from bus.events import Decision, Event, Handoff, OperatorCommand, Presence, Status
+from bus.events import Decision, Event, Handoff, Line, OperatorCommand, Presence, Status
 
 _MOST_LINES = 30
 _MOST_HANDOVERS = 50
-_HANDOVER_S = 30 * 60  # By then the visitor has long gone.
+_MOST_ALERTS = 200
+_WORDS_S = 30 * 60  # By then the visitor has long gone.
+
+
+@dataclass
+class Call:
+    """A call for staff: a hand-over, or an urgent alert."""
+
+    at_s: float
+    session: str
+    visit: int
+    question: str
+    lines: tuple[Line, ...]
+    answers: tuple[str, ...] = ()
+    # Not a count, which would start again with the engine while a console stays open.
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+
+    def is_old(self, now_s: float) -> bool:
+        return now_s - self.at_s >= _WORDS_S
+
+    def view(self, now_s: float) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "age_s": now_s - self.at_s,
+            "session": self.session,
+            "visit": self.visit,
+            "question": self.question,
+            "lines": self.lines,
+        }
 
 
 @dataclass
@@ -19,12 +47,16 @@ class Session:
     id: str
     opened_s: float
     take_over_s: float  # How long after the last command the arbitrator takes back control.
+    visit: int = 0  # The open one, or 0.
     state: str = "idle"
     people: int = 0
     camera: bool = False
     down: tuple[str, ...] = ()
     taken_until_s: float = -math.inf
-    lines: deque[dict[str, str]] = field(default_factory=lambda: deque(maxlen=_MOST_LINES))
+    lines: deque[Line] = field(default_factory=lambda: deque(maxlen=_MOST_LINES))
+    question: str = ""  # The visitor's words that led to the latest reply.
+    question_visit: int = 0  # It outlasts the visit, as a hand-over may come just after.
+    _offered: tuple[str, ...] = ()  # The replies among which the avatar last asked them to choose.
 
     def follow(self, event: Event, now_s: float) -> None:
         match event:
@@ -34,6 +66,8 @@ class Session:
                     self.state, self.taken_until_s = "idle", -math.inf
             case Presence():
                 self.people = event.people
+            case OperatorCommand() if event.visit not in (None, self.visit):
+                pass
             case OperatorCommand(command="give_back"):
                 self.taken_until_s = -math.inf
             case OperatorCommand() if event.command == "take_over" or now_s < self.taken_until_s:
@@ -45,6 +79,7 @@ class Session:
         return {
             "id": self.id,
             "age_s": now_s - self.opened_s,
+            "visit": self.visit,
             "state": self.state,
             "people": self.people,
             "camera": self.camera,
@@ -54,51 +89,82 @@ class Session:
         }
 
     def _follow_decision(self, decision: Decision) -> None:
-        if decision.turn:
-            self.lines.append({"who": "visitor", "text": decision.turn.text})
-        text = decision.reply.text if decision.reply else ""
+        reply = decision.reply
+        text = reply.text if reply else ""
+        if decision.turn and decision.action != "ignore":
+            words = decision.turn.text
+            self.lines.append(Line(who="visitor", text=words))
+            # By itself, the "yes" that confirms a cry for help would tell staff nothing.
+            earlier = self.question.partition(" … ")[0]
+            self.question = f"{earlier} … {words}" if text in self._offered else words
+            self.question_visit = self.visit
         match decision.action:
             case "say":
-                self.lines.append({"who": "avatar", "text": text})
-            case "say_more" if self.lines and self.lines[-1]["who"] == "avatar":
-                self.lines[-1]["text"] += f" {text}"
+                self.lines.append(Line(who="avatar", text=text))
+                options = reply.options if reply else ()
+                self._offered = tuple(option.reply.text for option in options)
+            case "say_more" if self.lines and self.lines[-1].who == "avatar":
+                self.lines[-1] = Line(who="avatar", text=f"{self.lines[-1].text} {text}")
             case "state":
                 self.state = decision.value
+            case "begin_visit":
+                self.visit = decision.visit
             case "end_visit":
+                self.visit, self.taken_until_s = 0, -math.inf
+                self.question, self._offered = "", ()
                 self.lines.clear()
 
 
 class Live:
     def __init__(self) -> None:
         self.sessions: dict[str, Session] = {}
-        self._handovers: dict[int, tuple[float, Handoff]] = {}
-        self._numbers = count(1)
+        self._handovers: deque[Call] = deque(maxlen=_MOST_HANDOVERS)
+        self._alerts: deque[Call] = deque(maxlen=_MOST_ALERTS)
 
     def follow(self, event: Event, now_s: float) -> None:
-        if session := self.sessions.get(event.session):
-            session.follow(event, now_s)
-        if isinstance(event, Handoff):
-            self._handovers[next(self._numbers)] = (now_s, event)
-            self._forget(now_s)
+        if not (session := self.sessions.get(event.session)):
+            return
+        session.follow(event, now_s)
+        self._forget(now_s)
+        match event:
+            case Handoff(question=question, conversation=lines):
+                visit = session.question_visit
+                self._handovers.append(Call(now_s, session.id, visit, question, lines))
+            case Decision(action="say" | "say_more", reply=reply) if reply and reply.urgent:
+                self._alert(session, reply.answers, now_s)
 
-    def dismiss(self, number: int) -> None:
-        self._handovers.pop(number, None)
+    def dismiss(self, id: str) -> None:
+        for calls in (self._handovers, self._alerts):
+            for call in [call for call in calls if call.id == id]:
+                calls.remove(call)
 
     def view(self, now_s: float) -> dict[str, Any]:
         self._forget(now_s)
-        sessions = [session.view(now_s) for session in self.sessions.values()]
-        handovers = [
-            {
-                "number": number,
-                "age_s": now_s - at_s,
-                "session": handoff.session,
-                "question": handoff.question,
-                "lines": handoff.conversation,
-            }
-            for number, (at_s, handoff) in reversed(self._handovers.items())
-        ]
-        return {"sessions": sessions, "handovers": handovers}
+        return {
+            "sessions": [session.view(now_s) for session in self.sessions.values()],
+            "handovers": [call.view(now_s) for call in reversed(self._handovers)],
+            "alerts": [call.view(now_s) for call in reversed(self._alerts)],
+        }
+
+    def _alert(self, session: Session, answers: tuple[str, ...], now_s: float) -> None:
+        """Someone who repeats their cry adds to their alert, and so cannot bury another's."""
+        lines = tuple(session.lines)
+        for alert in self._alerts:
+            same = (alert.session, alert.visit, alert.answers) == (
+                session.id,
+                session.visit,
+                answers,
+            )
+            if same and not alert.is_old(now_s):
+                alert.lines = lines
+                return
+        self._alerts.append(
+            Call(now_s, session.id, session.visit, session.question, lines, answers)
+        )
 
     def _forget(self, now_s: float) -> None:
-        newest = list(self._handovers.items())[-_MOST_HANDOVERS:]
-        self._handovers = {n: item for n, item in newest if now_s - item[0] < _HANDOVER_S}
+        while self._handovers and self._handovers[0].is_old(now_s):
+            self._handovers.popleft()
+        for alert in self._alerts:
+            if alert.is_old(now_s):
+                alert.question, alert.lines = "", ()

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
@@ -15,6 +16,7 @@ from starlette.routing import BaseRoute, Route
 from avatar.console.counter import Counter
 from avatar.console.live import Live, Session
 from avatar.console.report import Report, as_csv, make_report
+from avatar.drivers.seat import ARBITRATOR
 from avatar.errors import InputError
 from avatar.gateway.observer import Observer
 from avatar.kiosk.folder import Kiosk
@@ -31,6 +33,7 @@ _Endpoint = Callable[[Request], Awaitable[Response]]
 class _Command(msgspec.Struct, frozen=True):
     command: Literal["say", "stop", "take_over", "give_back"]
     text: str = ""
+    visit: int | None = None  # The one that the operator was looking at.
 
 
 class Console(Observer):
@@ -57,7 +60,7 @@ class Console(Observer):
             self._api("GET", "report", self._get_report),
             self._api("GET", "report.csv", self._get_csv),
             self._api("POST", "sessions/{session}", self._post_command),
-            self._api("DELETE", "handovers/{number:int}", self._dismiss),
+            self._api("DELETE", "calls/{id}", self._dismiss),
         ]
 
     def opened(self, session: str) -> None:
@@ -115,12 +118,17 @@ class Console(Observer):
 
     async def _post_command(self, request: Request) -> Response:
         command = await _read_command(request, self._kiosk.settings.limits.text_chars)
-        if not self._command(request.path_params["session"], command):
+        session = self._live.sessions.get(request.path_params["session"])
+        if session and command.visit not in (None, session.visit):
+            raise HTTPException(409, "Nothing was said or done, because the visitor has changed.")
+        if session and ARBITRATOR in session.down:
+            raise HTTPException(503, "The arbitrator is restarting. Try again in a moment.")
+        if not session or not self._command(session.id, replace(command, visit=session.visit)):
             raise HTTPException(404, "That session has ended.")
         return Response(status_code=204)
 
     async def _dismiss(self, request: Request) -> Response:
-        self._live.dismiss(request.path_params["number"])
+        self._live.dismiss(request.path_params["id"])
         return Response(status_code=204)
 
 
@@ -139,7 +147,7 @@ async def _read_command(request: Request, most_chars: int) -> OperatorCommand:
         raise too_long
     if posted.command == "say" and not posted.text.strip():
         raise HTTPException(400, "There is no text to say.")
-    return OperatorCommand(command=posted.command, text=posted.text.strip())
+    return OperatorCommand(command=posted.command, text=posted.text.strip(), visit=posted.visit)
 
 
 def _bearer(request: Request) -> str:

@@ -26,18 +26,24 @@ def museum(**settings):
 class Scripted:
     token = "console-token"
 
-    def __init__(self, kiosk):
+    def __init__(self, kiosk, port=0):
         self.messages = []  # From the page, each checked against the protocol.
+        self.touches = 0  # These and pings are left out of `messages`.
+        self.frozen = False
+        self.content_fault = ""
         self.frame_kinds = set()
         self.commands = []
         self.workers = {"arbitrator": 1, "nlp": 1, "speaker": 1, "vision": 1, "voice": 1}
         self.refusal = None
-        self.console = Console(kiosk, self.token, lambda: self.workers, self._command)
+        self.console = Console(
+            kiosk, self.token, lambda: self.workers, self._command, lambda: self.content_fault
+        )
         routes = [WebSocketRoute("/v1/ws", self._serve), *page_routes(kiosk), *self.console.routes]
         config = uvicorn.Config(Starlette(routes=routes), ws="websockets-sansio", log_config=None)
         self._server = uvicorn.Server(config)
-        self._listener = socket.create_server(("127.0.0.1", 0))
-        self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
+        self._listener = socket.create_server(("127.0.0.1", port))
+        self.port = self._listener.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
 
     def __enter__(self):
         self._thread = threading.Thread(target=self._server.run, args=([self._listener],))
@@ -59,7 +65,7 @@ class Scripted:
         asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
 
     def _command(self, session, command):
-        self.commands.append((command.command, command.text))
+        self.commands.append((command.command, command.text, command.visit))
         self.console.saw(msgspec.structs.replace(command, session=session))
         return True
 
@@ -75,7 +81,14 @@ class Scripted:
                     await self._receive(json.loads(frame["text"]), websocket)
 
     async def _receive(self, fields, websocket):
-        self.messages.append(msgspec.convert(fields, protocol.ClientMessage))
+        match msgspec.convert(fields, protocol.ClientMessage):
+            case protocol.Ping():
+                if not self.frozen:
+                    await websocket.send_text(msgspec.json.encode(protocol.Pong()).decode())
+            case protocol.Touch():
+                self.touches += 1
+            case message:
+                self.messages.append(message)
         if fields["type"] == "hello":
             answer = self.refusal or protocol.Ready("scripted")
             await websocket.send_text(msgspec.json.encode(answer).decode())

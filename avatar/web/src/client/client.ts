@@ -1,6 +1,7 @@
 import { CAMERA, MICROPHONE, type SpeechChunk } from "./frames";
 import type { Link, LinkOptions, Receiver, Tracks, Transport } from "./link";
 import type { ClientMessage, EngineMessage, EngineMessages, Message } from "./messages";
+import { Pulse } from "./pulse";
 import { type Speech, Utterance } from "./utterance";
 import { WebRtcLink } from "./webrtc";
 import { WebSocketLink } from "./websocket";
@@ -23,6 +24,8 @@ export type ClientEvents = { [T in keyof EngineMessages]: Message<T> } & {
   message: EngineMessage;
   audio: SpeechChunk;
   connection: Connection;
+  /** The engine has stopped answering, or answers again, on a connection that is still open. */
+  responsive: boolean;
 };
 
 /** One session after another with an engine: it reconnects until it is closed or refused. */
@@ -31,12 +34,18 @@ export class AvatarClient {
   private readonly listeners = new Map<string, Set<(event: never) => void>>();
   private link?: Link;
   private utterance?: Utterance;
+  private pulse?: Pulse;
   private tracks: Tracks = {};
   private retryMs = FIRST_RETRY_MS;
   private retry?: ReturnType<typeof setTimeout>;
   private reports?: ReturnType<typeof setInterval>;
 
   constructor(private readonly options: ClientOptions) {}
+
+  /** Whether there is a connection, on which the engine has answered in the last two seconds. */
+  get responsive(): boolean {
+    return this.pulse?.responsive ?? false;
+  }
 
   /** Returns a function that removes the listener. */
   on<T extends keyof ClientEvents>(type: T, listener: (event: ClientEvents[T]) => void) {
@@ -59,6 +68,7 @@ export class AvatarClient {
   /** False, with nothing sent, while there is no connection. */
   send(message: ClientMessage): boolean {
     const link = this.readyLink();
+    if (message.type === "start_over") this.utterance?.stop();
     link?.send(message);
     return link !== undefined;
   }
@@ -94,6 +104,7 @@ export class AvatarClient {
     const receiver: Receiver = {
       message: (message) => this.receive(message),
       audio: (chunk) => {
+        this.pulse?.hear();
         this.utterance?.push(chunk);
         this.emit("audio", chunk);
       },
@@ -123,11 +134,13 @@ export class AvatarClient {
     clearTimeout(this.retry);
     clearInterval(this.reports);
     this.utterance?.stop();
+    this.pulse?.stop();
     this.link?.close();
-    this.link = this.utterance = undefined;
+    this.link = this.utterance = this.pulse = undefined;
   }
 
   private receive(message: EngineMessage): void {
+    this.pulse?.hear();
     if (message.type === "ready" && this.link) this.begin(this.link);
     if (message.type === "speech.start") {
       this.utterance = new Utterance(message, this.link?.play(message));
@@ -140,6 +153,11 @@ export class AvatarClient {
 
   private begin(link: Link): void {
     this.retryMs = FIRST_RETRY_MS;
+    this.pulse = new Pulse({
+      ping: () => link.send({ type: "ping" }),
+      responsive: (responsive) => this.emit("responsive", responsive),
+      dead: () => this.tryLater("The engine stopped answering"),
+    });
     link
       .setTracks(this.tracks)
       .catch((error) => this.link === link && this.tryLater(String(error)));

@@ -52,6 +52,7 @@ export interface EngineMessages {
   show: { cards: Card[]; choices: Choice[] };
   progress: { utterance: number; stage: string; detail: string };
   "visit.end": object;
+  pong: object;
   event: { event: { type: string } & Record<string, unknown> };
   error: { code: string; message: string };
 }
@@ -65,4 +66,5 @@ export type ClientMessage =
   | { type: "select"; id: string }
   | { type: "talk"; down: boolean }
   | { type: "played"; utterance: number; ms: number }
-  | { type: "inspect"; on: boolean };
+  | { type: "inspect"; on: boolean }
+  | { type: "start_over" | "touch" | "ping" };

@@ -1,5 +1,7 @@
 /** The API of avatar/console/routes.py. */
 
+const LIVE_PATIENCE_MS = 5000; // A frozen engine must not go on looking healthy.
+
 export interface Line {
   who: "visitor" | "avatar";
   text: string;
@@ -8,6 +10,7 @@ export interface Line {
 export interface Session {
   id: string;
   age_s: number;
+  visit: number;
   state: string;
   people: number;
   camera: boolean;
@@ -16,10 +19,12 @@ export interface Session {
   lines: Line[];
 }
 
-export interface Handover {
-  number: number;
+/** A hand-over or an urgent alert. */
+export interface Call {
+  id: string;
   age_s: number;
   session: string;
+  visit: number;
   question: string;
   lines: Line[];
 }
@@ -28,7 +33,9 @@ export interface Live {
   kiosk: string;
   agents: Record<string, number>;
   sessions: Session[];
-  handovers: Handover[];
+  handovers: Call[];
+  alerts: Call[];
+  content_fault: string;
 }
 
 export interface Item {
@@ -46,6 +53,7 @@ export interface Report {
 }
 
 export class WrongToken extends Error {}
+export class VisitChanged extends Error {}
 
 export async function call(method: string, path: string, body?: object): Promise<Response> {
   const token = sessionStorage.getItem("token") ?? "";
@@ -53,11 +61,13 @@ export async function call(method: string, path: string, body?: object): Promise
   const response = await fetch(`console/api/${path}`, {
     method,
     headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
+    signal: path === "live" ? AbortSignal.timeout(LIVE_PATIENCE_MS) : null,
     body: body && JSON.stringify(body),
   }).catch(() => {
     throw new Error("The engine cannot be reached.");
   });
   if (response.status === 401) throw new WrongToken();
+  if (response.status === 409) throw new VisitChanged(await response.text());
   if (!response.ok) throw new Error(await response.text());
   return response;
 }

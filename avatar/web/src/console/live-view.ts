@@ -1,32 +1,47 @@
 import { byId, element, setText } from "../shared/dom";
-import { call, type Handover, type Live, type Session } from "./api";
-import { lineView, type Row, Rows } from "./rows";
+import { type Call, call, type Live, type Session } from "./api";
+import { Conversation } from "./conversation";
+import { type Row, Rows } from "./rows";
 import { SessionView } from "./session-view";
 import { duration } from "./wording";
 
-/** Agents, sessions and hand-over requests. `changed` asks for a fresh look at them. */
+type Screens = Map<string, SessionView>;
+
+/** Agents, sessions and calls for staff. `changed` asks for a fresh look at them. */
 export function liveView(changed: () => void): (live: Live) => void {
+  const screens: Screens = new Map();
+  const byItsId = ({ id }: { id: string }) => id;
   const agents = new Rows<[string, number]>(([name]) => name, agentRow);
-  const sessions = new Rows<Session>(
-    ({ id }) => id,
-    ({ id }) => {
-      const view = new SessionView(id, changed);
-      byId("sessions").append(view.node);
-      return view;
-    },
-  );
-  const handovers = new Rows<Handover>(
-    ({ number }) => number,
-    (handover) => handoverRow(handover, changed),
-  );
+  const sessions = new Rows<Session>(byItsId, ({ id }) => {
+    const view = new SessionView(id, changed);
+    screens.set(id, view);
+    byId("sessions").append(view.node);
+    return view;
+  });
+  const handovers = new Rows<Call>(byItsId, (item) => callRow(item, false, screens, changed));
+  const alerts = new Rows<Call>(byItsId, (item) => callRow(item, true, screens, changed));
   return (live) => {
-    const waiting = live.handovers.length;
-    document.title = `${waiting ? `(${waiting}) ` : ""}${live.kiosk} · Console`;
+    document.title = title(live);
     setText(byId("name"), live.kiosk);
+    setText(byId("content-error"), live.content_fault);
+    byId("content-fault").hidden = !live.content_fault;
+    byId("urgent").hidden = live.alerts.length === 0;
     agents.show(Object.entries(live.agents));
     sessions.show(live.sessions);
+    for (const [id, { node }] of screens) if (!node.isConnected) screens.delete(id);
     handovers.show(live.handovers.toReversed());
+    alerts.show(live.alerts.toReversed());
   };
+}
+
+function title({ alerts, handovers, content_fault, kiosk }: Live): string {
+  const parts = [
+    alerts.length > 0 && `URGENT (${alerts.length})`,
+    content_fault && "Content error",
+    `${handovers.length ? `(${handovers.length}) ` : ""}${kiosk}`,
+    "Console",
+  ];
+  return parts.filter(Boolean).join(" · ");
 }
 
 function agentRow(): Row<[string, number]> {
@@ -40,31 +55,37 @@ function agentRow(): Row<[string, number]> {
   };
 }
 
-function handoverRow(handover: Handover, changed: () => void): Row<Handover> {
-  const box = () => document.getElementById(`say-${handover.session}`);
+function callRow(first: Call, urgent: boolean, screens: Screens, changed: () => void): Row<Call> {
+  const { id, session, visit } = first;
+  const words = element("h3");
   const facts = element("p", { className: "facts" });
-  const reply = element("button", { className: "primary", onclick: () => box()?.focus() }, "Reply");
-  const dismiss = () => call("DELETE", `handovers/${handover.number}`).then(changed, changed);
+  const conversation = new Conversation(`Conversation that led to ${urgent ? "alert" : "request"}`);
+  const summary = element("summary", {}, "The conversation");
+  const details = element("details", { open: urgent }, summary, conversation.node);
+  const onclick = () => screens.get(session)?.replyTo(visit);
+  const reply = element("button", { className: "primary", onclick }, "Reply");
+  const dismiss = () => call("DELETE", `calls/${id}`).then(changed, changed);
+  const prefix = element("span", { className: "unseen" }, "Urgent: ");
   const node = element(
     "article",
-    { className: "panel handover" },
-    element("h3", {}, handover.question),
+    { className: `panel ${urgent ? "alert" : "handover"}` },
+    urgent ? element("div", { role: "alert" }, prefix, words) : words,
     facts,
-    handover.lines.length > 0 &&
-      element(
-        "details",
-        {},
-        element("summary", {}, "The conversation"),
-        element("div", { className: "lines" }, ...handover.lines.map(lineView)),
-      ),
+    details,
     element("footer", {}, reply, element("button", { onclick: dismiss }, "Dismiss")),
   );
-  byId("handovers").prepend(node);
+  byId(urgent ? "alerts" : "handovers").prepend(node);
+  if (urgent) byId("urgent").scrollIntoView({ block: "nearest" });
   return {
     node,
-    update({ age_s, session }) {
-      reply.hidden = !box();
-      setText(facts, `Asked ${duration(age_s)} ago · session ${session}${box() ? "" : ", ended"}`);
+    update({ age_s, question, lines }) {
+      const present = screens.get(session)?.visit === visit;
+      setText(words, question || "Someone called for help.");
+      const ended = present ? "" : " · the visit has ended";
+      setText(facts, `Asked ${duration(age_s)} ago · session ${session}${ended}`);
+      conversation.show(lines);
+      details.hidden = lines.length === 0;
+      reply.hidden = !present;
     },
   };
 }

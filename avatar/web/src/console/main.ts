@@ -1,5 +1,6 @@
 import { tokenIn } from "../shared/address";
 import { byId, setText } from "../shared/dom";
+import { ignoreDoubleTaps } from "../shared/double-tap";
 import { call, WrongToken } from "./api";
 import { liveView } from "./live-view";
 import { downloadReport, showReport } from "./report-view";
@@ -22,10 +23,16 @@ async function attempt(step: () => Promise<void>, problem: HTMLElement): Promise
   }
 }
 
+let [looksBegun, lookShown] = [0, 0];
+
 function refreshLive(): Promise<void> {
   return attempt(async () => {
-    showLive(await (await call("GET", "live")).json());
+    const look = ++looksBegun;
+    const live = await (await call("GET", "live")).json();
+    if (look < lookShown) return; // A later one overtook it.
+    lookShown = look;
     showSignedIn(true);
+    showLive(live);
   }, byId("problem"));
 }
 
@@ -69,6 +76,7 @@ byId("sign-in").onsubmit = (event) => {
 };
 byId("period").onchange = refreshReport;
 byId("export").onclick = () => attempt(downloadReport, byId("report-problem"));
+ignoreDoubleTaps();
 addEventListener("hashchange", takeTokenFromAddress);
 takeTokenFromAddress();
 byId("sign-in").hidden = sessionStorage.getItem("token") !== null;

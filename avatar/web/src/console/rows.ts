@@ -1,6 +1,3 @@
-import { element } from "../shared/dom";
-import type { Line } from "./api";
-
 export interface Row<T> {
   readonly node: HTMLElement;
   update(item: T): void;
@@ -28,9 +25,4 @@ export class Rows<T> {
       row.update(item);
     }
   }
-}
-
-export function lineView({ who, text }: Line): HTMLElement {
-  const speaker = element("span", { className: "unseen" }, `${who}: `);
-  return element("p", { className: `line ${who}` }, speaker, text);
 }

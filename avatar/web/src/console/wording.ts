@@ -15,5 +15,9 @@ export const LEVELS: Record<string, string> = {
   keyword: "By a keyword",
   documents: "From the documents",
   llm: "By the language model",
-  handoff: "Not answered",
+  handoff: "Not answered: no answer known",
+  unclear: "Not answered: asked back, and not told",
+  operator: "Not answered: left to staff",
+  failed: "Not answered: lost to a fault",
+  withdrawn: "Not answered: the visitor went on",
 };

@@ -1,13 +1,24 @@
 import type { AvatarClient, Card, Choice } from "../client";
 import { byId, element } from "../shared/dom";
 import { qrAddress } from "./qr";
+import type { Requests } from "./requests";
+import type { Visit } from "./visit";
 import type { Words } from "./words";
 
+const HINT = "hint"; // The card for someone whom the camera cannot see.
+
 /** Cards in a row, and a button for each choice that has no card. */
-export function showCards(client: AvatarClient, words: Words): void {
+export function showCards(
+  client: AvatarClient,
+  visit: Visit,
+  requests: Requests,
+  words: Words,
+): void {
   const show = (cards: Card[], choices: Choice[]) => {
-    const select = (id: string) => () => client.send({ type: "select", id });
+    const select = (id: string) => () => requests.send({ type: "select", id });
     const cardViews = cards.map((card) => {
+      if (card.id === HINT && cards.length === 1 && choices.length === 0)
+        return hintView(card, words);
       const choice = choices.find(({ id }) => id === card.id);
       const content = [badge(choice), ...cardContent(card, words)];
       return choice || cards.length > 1
@@ -31,7 +42,11 @@ export function showCards(client: AvatarClient, words: Words): void {
     if (hadFocus) byId("shown").focus();
   };
   client.on("show", ({ cards, choices }) => show(cards, choices));
-  client.on("connection", () => show([], []));
+  visit.onEnd(() => show([], []));
+}
+
+function hintView(card: Card, words: Words): HTMLElement {
+  return element("div", { className: "hint-card" }, ...cardContent(card, words));
 }
 
 function badge(choice?: Choice): HTMLElement | null {

@@ -1,5 +1,6 @@
 import type { AvatarClient, Speech } from "../client";
 import { byId, element } from "../shared/dom";
+import type { Visit } from "./visit";
 
 const FOLLOW_EVERY_MS = 50;
 
@@ -18,14 +19,16 @@ export class Dialogue {
   /** Whether the visitor's words on the screen are still waiting for their reply. */
   private unanswered = false;
 
-  constructor(private readonly client: AvatarClient) {
+  constructor(
+    private readonly client: AvatarClient,
+    visit: Visit,
+  ) {
     client.on("transcript", ({ text }) => this.showHeard(text));
     client.on("speech.start", ({ utterance, text }) => this.begin(utterance, text));
     client.on("speech.text", ({ utterance, text }) => {
       if (utterance === this.utterance) this.add(text);
     });
-    client.on("visit.end", () => this.clear());
-    client.on("connection", () => this.clear());
+    visit.onEnd(() => this.clear());
     setInterval(() => this.follow(), FOLLOW_EVERY_MS);
   }
 

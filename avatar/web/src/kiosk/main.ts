@@ -1,15 +1,18 @@
 import { AvatarClient, Loudspeaker } from "../client";
 import { tokenIn } from "../shared/address";
 import { byId } from "../shared/dom";
+import { ignoreDoubleTaps } from "../shared/double-tap";
 import { showCards } from "./cards";
 import { type Config, loadConfig } from "./config";
 import { Questions, wireTalkButton } from "./controls";
 import { Devices } from "./devices";
 import { Dialogue } from "./dialogue";
 import { wireInspector } from "./inspector";
+import { Requests } from "./requests";
 import { Signs } from "./signs";
 import { showAvatar } from "./stage";
 import { applyTheme } from "./theme";
+import { Visit } from "./visit";
 import { WORDS, type Words } from "./words";
 
 // Until a device is allowed, browsers hide their address, which slows WebRTC. Typing should not
@@ -59,13 +62,17 @@ const client = new AvatarClient({
 
 dress(config, words);
 const signs = new Signs(words, client);
-const dialogue = new Dialogue(client);
-const questions = new Questions(client, (text) => dialogue.showHeard(text));
+const visit = new Visit(client);
+const requests = new Requests(client, (mishap) => signs.update({ mishap }));
+const dialogue = new Dialogue(client, visit);
+const questions = new Questions(client, visit, requests, (text) => dialogue.showHeard(text));
 signs.update({ pushToTalk: config.pushToTalk });
 questions.suggest(config.suggestions);
-showCards(client, words);
+byId("start-over").addEventListener("click", () => requests.expect(false));
+ignoreDoubleTaps();
+showCards(client, visit, requests, words);
 wireTalkButton(client);
-if (config.inspect) wireInspector(client, query.has("inspect"));
+if (config.inspect) wireInspector(client, visit, query.has("inspect"));
 
 // The page may stay open for months, while the answers change and the engine is restarted.
 async function refresh(): Promise<void> {
