@@ -16,10 +16,12 @@ _CHANNEL_OF: dict[Action, Channel] = {
     "express": "expression",
     "gesture": "body",
     "show": "screen",
+    "caption": "screen",
     "state": "session",
     "begin_visit": "session",
     "end_visit": "session",
 }
+_WORDED = ("say", "ask", "add", "show", "hint", "express", "gesture")
 
 
 class Why(NamedTuple):
@@ -57,8 +59,12 @@ class Actions:
                 return f"its {rule.for_ms} ms have passed"
             case "answer" if not _has_content(_proposed(match)):
                 return "no reply was proposed"
-            case "say" | "ask" | "add" | "show" | "express" | "gesture" if not self._text(match):
+            case "confirm" if not _question_back(match):
+                return "no question back was proposed"
+            case action if action in _WORDED and not self._text(match):
                 return f"{rule.phrase or rule.from_field} is empty"
+            case "hint" if memory.screen.options or memory.state != "idle":
+                return "the screen is in use"
             case "choose" | "choose_card" if cue.end_ms < memory.screen.since_ms:
                 return "it came before the options did"
             case "choose" | "choose_card" if not _has_content(self._chosen_reply(match)):
@@ -82,8 +88,10 @@ class Actions:
     def perform(self, match: Match, why: Why) -> None:
         memory, rule = self._memory, match.rule
         match rule.action:
-            case "answer":
-                reply = _proposed(match) or Reply()
+            case "answer" | "confirm":
+                find = _proposed if rule.action == "answer" else _question_back
+                reply = find(match) or Reply()
+                memory.visit.attended |= any(cue.get("urgent") for cue in match.cues)
                 self._reply(reply, Screen().with_part(reply, memory.now_ms), why)
             case "choose" | "choose_card":
                 reply = self._chosen_reply(match) or Reply()
@@ -105,6 +113,10 @@ class Actions:
             case "give_back":
                 memory.operator_until_ms = 0
                 self.ignore(why, "the operator has given back")
+            case "refer":
+                self._open_visit(why.aside)
+                memory.visit.active_ms = memory.now_ms
+                self._decide("refer", why)
             case "look":
                 self._look(_coordinate(match, "x"), _coordinate(match, "y"), why)
             case "express":
@@ -114,12 +126,19 @@ class Actions:
             case "show":
                 card = Card(id=match.name, text=self._text(match))
                 self._show(Screen((card,), since_ms=memory.now_ms), why)
+            case "hint":
+                card = Card(id="hint", text=self._text(match))
+                until_ms = memory.now_ms + self._settings.hint_ms
+                self._show(Screen((card,), since_ms=memory.now_ms, until_ms=until_ms), why)
+            case "caption":
+                self._decide("caption", why, value=_field(match, "text"))
             case "clear":
                 memory.screen = Screen()
                 self._decide("show", why)
             case "begin_visit":
-                self._begin_visit(why)
+                self._open_visit(why)
             case "keep_visit":
+                memory.visit.is_doubted_after(memory.now_ms, memory.now_ms, rule.for_ms or 0)
                 memory.visit.keep(memory.now_ms, rule.for_ms or 0)
                 self.ignore(why, f"no departure counts for {rule.for_ms} ms", "session")
             case "end_visit":
@@ -144,6 +163,13 @@ class Actions:
         self._decide("state", Why("state", cause.causes, cause.hops), value=state)
         return True
 
+    def withdraw_hint(self) -> None:
+        """Once its time is up, or anything else has happened."""
+        memory, screen = self._memory, self._memory.screen
+        is_overtaken = memory.utterance or memory.visit.active_ms > screen.since_ms
+        if screen.until_ms is not None and (is_overtaken or screen.until_ms <= memory.now_ms):
+            self._show(Screen(), Why("hint"))
+
     def think(self, utterance: Utterance, why: Why) -> None:
         utterance.move_to("thinking", self._memory.now_ms)
         reply, evidence = utterance.deferred, utterance.evidence
@@ -159,10 +185,10 @@ class Actions:
 
     def _reply(self, reply: Reply, screen: Screen, why: Why) -> None:
         memory = self._memory
-        if not memory.visit.open:
-            self._begin_visit(why.aside)
+        self._open_visit(why.aside)
         self.stop(why.aside)
         memory.visit.greeted = True
+        memory.visit.identity.doubted |= reply.farewell  # Whoever speaks next starts afresh.
         memory.last_utterance += 1
         utterance = memory.utterance = Utterance(
             number=memory.last_utterance,
@@ -172,6 +198,7 @@ class Actions:
             causes=why.causes,
             hops=why.hops,
             deferred=reply if reply.deferred else None,
+            farewell=reply.farewell,
         )
         if not reply.deferred:
             self._say_part(reply, True, why)
@@ -214,9 +241,10 @@ class Actions:
             self._memory.gaze = (x, y)
             self._decide("look", why, x=x, y=y)
 
-    def _begin_visit(self, why: Why) -> None:
-        self._memory.visit.begin(self._memory.now_ms)
-        self._decide("begin_visit", why)
+    def _open_visit(self, why: Why) -> None:
+        if not self._memory.visit.open:
+            self._memory.visit.begin(self._memory.now_ms)
+            self._decide("begin_visit", why)
 
     def _end_visit(self, why: Why) -> None:
         memory = self._memory
@@ -224,7 +252,7 @@ class Actions:
             if cue.owed:
                 self.drop(cue, why.rule, "the visit is over")
         memory.recent.clear()
-        memory.spoken.answered = None
+        memory.spoken.void_revision()
         self.stop(why.aside)
         self._show(Screen(), why.aside)
         self._express("neutral", why.aside)
@@ -252,7 +280,7 @@ class Actions:
                 rule=why.rule,
                 action=action,
                 channel=_CHANNEL_OF.get(action, channel),
-                visit=memory.visit.number if memory.visit.open else 0,
+                visit=memory.visit.current,
                 causes=why.causes,
                 hops=why.hops,
                 rivals=why.rivals,
@@ -270,6 +298,10 @@ def _has_content(reply: Reply | None) -> bool:
 
 def _proposed(match: Match) -> Reply | None:
     return next((cue.reply for cue in match.cues if cue.reply), None)
+
+
+def _question_back(match: Match) -> Reply | None:
+    return next((cue.question_back for cue in match.cues if cue.reply), None)
 
 
 def _field(match: Match, name: str) -> Any:

@@ -14,6 +14,7 @@ from arbitrator.settings import TurnSettings
 from arbitrator.signals import Signal
 from bus.events import Channel, Cue, Decision, Event, Gesture, OperatorCommand, Rival, Selection
 
+_SPEECH: tuple[Channel] = ("speech",)
 _RECENT_CUES = 32  # Nobody makes as many gestures within one turn.
 
 
@@ -41,6 +42,7 @@ class Arbitrator:
             memory.spoken.due_ms(settings, memory.nlp_down),
             memory.typed.due_ms(settings, memory.nlp_down),
             memory.utterance.due_ms(settings, memory.nlp_down) if memory.utterance else None,
+            memory.screen.until_ms,
             memory.visit.departure_due_ms(state),
             memory.visit.inactivity_due_ms(state, settings),
             *(until_ms for cue in memory.recent for until_ms in cue.waits.values()),
@@ -62,11 +64,14 @@ class Arbitrator:
                 return self._actions.take_decisions()
         now_ms = memory.now_ms = max(memory.now_ms, now_ms)
         memory.visit.pass_time(now_ms, memory.state, self._settings)
+        if memory.utterance and memory.utterance.stage == "sensing":
+            memory.visit.identity.add_sign(now_ms, now_ms, None)  # They are holding something up.
         cause = Signal.at(now_ms, "") if event is None else self._take(event)
         self._close_turns()
         self._reconsider()
         self._advance_utterance(cause)
         self._close_visit()
+        self._actions.withdraw_hint()
         if self._actions.tell_state(cause):
             self._offer(Signal.at(now_ms, "avatar.state", cause, state=memory.told_state))
         return self._actions.take_decisions()
@@ -74,7 +79,14 @@ class Arbitrator:
     def _use(self, memory: Memory) -> None:
         self._memory = memory
         self._actions = Actions(memory, self._settings, self._phrases)
-        self._intake = Intake(memory, self._settings, self._actions)
+        self._intake = Intake(memory, self._settings, self._actions, self._heeds)
+
+    def _heeds(self, turn: Signal) -> bool:
+        memory = self._memory
+        contest = self._evaluator.judge(
+            turn, _SPEECH, memory.recent, memory.context(), self._actions.obstacle
+        ).get("speech")
+        return bool(contest and contest.winner and contest.winner.rule.action != "ignore")
 
     def _take(self, event: Event) -> Signal:
         for signal in self._intake.signals(event):
@@ -172,13 +184,19 @@ class Arbitrator:
         self._actions.perform(match, Why(match.name, match.causes, hops, rivals, turn))
         if words:
             if not words.get("same_answer") and words.get("label") != "backchannel":
-                acted = match.rule.action in ("answer", "choose", "choose_card")
+                acted = match.rule.action in ("answer", "confirm", "choose", "choose_card")
                 self._memory.spoken.answered = words.reply if acted else None
             words.turn = words.reply = None
         for cue in match.cues:
             cue.spent += (channel,)
             cue.waits.pop(channel, None)
             cue.owed = cue.turn is not None
+        now_ms = self._memory.now_ms
+        if match.rule.action == "end_visit" and match.cues[0].type != "visit.ended":
+            self._offer(Signal.at(now_ms, "visit.ended", match.cues[0]))
+        elif match.rule.action == "ignore" and words:
+            fields = {"rule": match.name, "label": words.get("label")}
+            self._offer(Signal.at(now_ms, "turn.ignored", words, **fields))
 
 
 def _order_of_acting(item: tuple[Channel, Contest]) -> int:

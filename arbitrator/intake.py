@@ -1,11 +1,11 @@
 """Hands each event to its reducer, and yields the cues that follow from it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from arbitrator.actions import Actions, Why
 from arbitrator.memory import Memory
 from arbitrator.settings import TurnSettings
-from arbitrator.signals import DERIVED, Signal
+from arbitrator.signals import DERIVED, Signal, turn_signal
 from arbitrator.utterance import Utterance
 from bus.events import (
     Answer,
@@ -21,8 +21,10 @@ from bus.events import (
     Release,
     Selection,
     SessionEnd,
+    StartOver,
     Status,
     Talk,
+    Touch,
     Transcript,
     TypedText,
     VoiceActivity,
@@ -35,7 +37,15 @@ _LONGEST_HOLD_MS = 30_000  # In case a gesture's release is lost.
 
 
 class Intake:
-    def __init__(self, memory: Memory, settings: TurnSettings, actions: Actions) -> None:
+    def __init__(
+        self,
+        memory: Memory,
+        settings: TurnSettings,
+        actions: Actions,
+        heeds: Callable[[Signal], bool],
+    ) -> None:
+        """`heeds` says whether the matrix would act on a turn, if it were over."""
+        self._heeds = heeds
         self._memory = memory
         self._settings = settings
         self._actions = actions
@@ -55,6 +65,9 @@ class Intake:
             looped_ms, memory.looped_ms = memory.looped_ms, memory.now_ms
             if memory.now_ms - looped_ms < _LOOP_OVER_MS:
                 return True  # Any decision, even to ignore it, could cause the next round.
+        if isinstance(event, OperatorCommand) and event.visit not in (None, memory.visit.current):
+            self._ignore(event, "stale", "stale: it was meant for another visit")
+            return True
         if event.type in DERIVED:
             self._ignore(event, "reserved", f"only the arbitrator derives {event.type}")
             return True
@@ -72,14 +85,18 @@ class Intake:
             case Proposal():
                 yield from self._proposal(event)
             case Playback():
-                self._playback(event)
+                yield from self._playback(event)
             case Faces():
                 for face in event.faces:
                     if face.engaged:
                         yield Signal.of(event, now_ms, "visitor.moved", x=face.x, y=face.y)
                         break
-            case Presence() if memory.visit.see(event, now_ms, settings):
-                yield Signal.of(event, now_ms, "visitor.arrived")
+            case Presence() if not memory.visit.is_outdated(event):
+                yield from self._presence(event)
+            case Touch():
+                yield from self._sign_of_someone(event, "touch")
+                memory.visit.touch(now_ms)
+                memory.visit.attended = True
             case Release():
                 self._release(event)
             case Answer():
@@ -88,12 +105,16 @@ class Intake:
                 memory.typed.hear_text(event, now_ms)
             case Talk():
                 memory.spoken.press(event, now_ms)
-            case OperatorCommand() if now_ms < memory.operator_until_ms:
-                memory.operator_until_ms = now_ms + settings.take_over_ms
+            case OperatorCommand():
+                self._command(event)
             case Status():
                 yield from self._status(event)
             case SessionEnd():
-                self._drop_open_turns()
+                self._drop_open_turns("stale: the client has left")
+            case StartOver():
+                self._drop_open_turns("stale: the visitor has started over")
+                memory.spoken.lose_voice()
+                memory.spoken.closed_ms = max(memory.spoken.closed_ms, event.end_ms)
 
     def own_signal(self, event: Event) -> Signal:
         """The event as a cue in its own right."""
@@ -108,6 +129,35 @@ class Intake:
             signal.owed = False
         return signal
 
+    def _presence(self, presence: Presence) -> Iterator[Signal]:
+        visit, now_ms = self._memory.visit, self._memory.now_ms
+        had_face = visit.identity.had_face
+        is_new_face = visit.follow_face(presence, self._settings)
+        arrived = visit.see(presence, now_ms, self._settings)
+        if is_new_face:
+            was_blind, visit.identity.blind = visit.identity.blind, False
+            if visit.open and visit.identity.doubted:
+                replaces = had_face and not was_blind
+                yield Signal.of(presence, now_ms, "visitor.unknown", by="face", replaces=replaces)
+            arrived |= not (visit.open or was_blind)  # After a fault, nobody is greeted twice.
+        if arrived:
+            yield Signal.of(presence, now_ms, "visitor.arrived")
+
+    def _sign_of_someone(self, event: Event, by: str) -> Iterator[Signal]:
+        memory, gap_ms = self._memory, self._settings.same_person_ms
+        if memory.visit.is_doubted_after(event.start_ms, event.end_ms, gap_ms):
+            yield Signal.of(event, memory.now_ms, "visitor.unknown", by=by, replaces=True)
+
+    def _command(self, command: OperatorCommand) -> None:
+        memory = self._memory
+        if memory.now_ms < memory.operator_until_ms:
+            memory.operator_until_ms = memory.now_ms + self._settings.take_over_ms
+        if command.command == "stop":
+            for cue in memory.recent:
+                if cue.type == command.type and cue.waits:
+                    cue.waits = {}
+                    self._actions.drop(cue, "stale", "stale: the operator has said stop")
+
     def _status(self, status: Status) -> Iterator[Signal]:
         memory, now_ms = self._memory, self._memory.now_ms
         memory.down = status.down
@@ -119,14 +169,16 @@ class Intake:
                 cue.held_until_ms = cue.held_until_ms and min(cue.held_until_ms, now_ms)
         first, memory.started = not memory.started, True
         if first and (status.last_utterance or status.last_visit):
-            memory.visit.carry_on(status)
+            memory.visit.carry_on(status, self._settings)
             memory.visit.touch(now_ms)
             memory.told_state = None
             memory.last_utterance = status.last_utterance
             if status.last_utterance:
                 number = status.last_utterance
                 memory.utterance = Utterance(number=number, stage="playing", news_ms=now_ms)
-            yield Signal.at(now_ms, "arbitrator.restarted", Signal.of(status, now_ms))
+                memory.utterance.audible = status.playing or None
+            cause = Signal.of(status, now_ms)
+            yield Signal.at(now_ms, "arbitrator.restarted", cause, playing=status.playing)
 
     def _proposal(self, proposal: Proposal) -> Iterator[Signal]:
         memory = self._memory
@@ -136,10 +188,19 @@ class Intake:
             else proposal.end_ms <= memory.spoken.closed_ms
         ):
             self._ignore(proposal, "stale", "stale: its turn has ended")
+            return
+        is_muted = not proposal.typed and memory.spoken.is_muted(proposal, self._settings)
+        if not is_muted and self._heeds(turn_signal(proposal, memory.now_ms)):
+            yield from self._sign_of_someone(proposal, "words")
+        if proposal.visit not in (0, memory.visit.current):
+            self._ignore(proposal, "stale", "stale: it draws on a visit that has ended")
         elif proposal.typed:
             yield memory.typed.hear_proposal(proposal, memory.now_ms)
         elif muted := memory.spoken.hear_proposal(proposal, memory.now_ms, self._settings):
             yield muted
+        elif (revision := memory.spoken.revision) and self._heeds(revision):
+            assert revision.turn
+            yield Signal.of(proposal, memory.now_ms, "turn.revised", text=revision.turn.text)
 
     def _answer(self, answer: Answer) -> Iterator[Signal]:
         memory, utterance = self._memory, self._memory.utterance
@@ -159,7 +220,7 @@ class Intake:
             if first and memory.spoken.open:  # The visitor began while the avatar was thinking.
                 yield Signal.at(memory.now_ms, "voice.began", Signal.of(answer, memory.now_ms))
 
-    def _playback(self, playback: Playback) -> None:
+    def _playback(self, playback: Playback) -> Iterator[Signal]:
         memory, utterance = self._memory, self._memory.utterance
         if not (utterance and utterance.said and utterance.number == playback.utterance):
             return
@@ -168,13 +229,15 @@ class Intake:
         else:
             memory.utterance = None
             memory.spoken.playback.end(playback.end_ms)
+            if utterance.farewell:
+                yield Signal.of(playback, memory.now_ms, "visitor.parted")
 
     def _release(self, release: Release) -> None:
         for cue in self._memory.recent:
             if cue.held_until_ms is not None and cue.start_ms == release.start_ms:
                 cue.held_until_ms = release.end_ms
 
-    def _drop_open_turns(self) -> None:
+    def _drop_open_turns(self, reason: str) -> None:
         memory = self._memory
         turns = [cue for cue in memory.recent if cue.turn]
         memory.recent = [cue for cue in memory.recent if not cue.turn]
@@ -183,7 +246,7 @@ class Intake:
         while memory.typed.unread:
             turns.append(memory.typed.give_up())
         for turn in turns:
-            self._actions.drop(turn, "stale", "stale: the client has left")
+            self._actions.drop(turn, "stale", reason)
 
     def _ignore(self, event: Event, rule: str, reason: str) -> None:
         self._actions.ignore(Why(rule, (event.id,) if event.id else (), event.hops), reason)

@@ -13,8 +13,9 @@ DEFAULT_MAX_AGE_MS = 30_000  # Words that a loaded machine is slow with still de
 CHANNELS: tuple[Channel, ...] = get_args(Channel)
 
 RuleAction = Literal[
-    "answer", "say", "ask", "add", "choose", "choose_card", "pause", "resume", "stop",
-    "take_over", "give_back", "look", "express", "gesture", "show", "clear",
+    "answer", "confirm", "say", "ask", "add", "choose", "choose_card", "pause", "resume", "stop",
+    "take_over", "give_back", "refer", "look", "express", "gesture",
+    "show", "hint", "caption", "clear",
     "begin_visit", "keep_visit", "end_visit", "wait", "ignore",
 ]  # fmt: skip
 
@@ -25,6 +26,8 @@ _OTHER_THAN_SPEECH: dict[RuleAction, Channel] = {
     "express": "expression",
     "gesture": "body",
     "show": "screen",
+    "hint": "screen",
+    "caption": "screen",
     "clear": "screen",
     "begin_visit": "session",
     "keep_visit": "session",
@@ -39,12 +42,19 @@ _ARGUMENTS_OF: dict[RuleAction, tuple[str, ...]] = {
     "ask": _WORDS,
     "add": _WORDS,
     "show": _WORDS,
+    "hint": _WORDS,
     "choose": _NAME,
     "choose_card": _NAME,
     "express": _NAME,
     "gesture": _NAME,
     "wait": ("for_ms",),
     "keep_visit": ("for_ms",),
+}
+_CUE_OF: dict[RuleAction, str] = {
+    "answer": "turn",
+    "confirm": "turn",
+    "refer": "turn",
+    "caption": "turn.revised",
 }
 ARGUMENTS = ("phrase", "text", "value", "from_field", "for_ms")
 
@@ -126,8 +136,8 @@ class Rule(_Table, frozen=True, kw_only=True, omit_defaults=True):
             raise ValueError('each of `cues` needs one `type`, as in { type = "vision.gesture" }')
         if self.types.count("turn") > 1 or (ANY_TYPE in self.types and len(self.cues) > 1):
             raise ValueError(f'`cues` may hold one "turn" at most, and "{ANY_TYPE}" only alone')
-        if self.action == "answer" and "turn" not in self.types:
-            raise ValueError('the action "answer" needs a "turn" among its `cues`')
+        if (needed := _CUE_OF.get(self.action)) and needed not in self.types:
+            raise ValueError(f'the action "{self.action}" needs a "{needed}" among its `cues`')
 
     def _check_arguments(self) -> None:
         allowed = _ARGUMENTS_OF.get(self.action, ())

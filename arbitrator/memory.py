@@ -25,6 +25,7 @@ CONTEXT: dict[str, Any] = {
     "in_visit": bool,
     "greeted": bool,
     "operator": bool,
+    "saying": str,
     "down": str,
 }
 
@@ -91,5 +92,6 @@ class Memory(msgspec.Struct):
             "in_visit": self.visit.open,
             "greeted": self.visit.greeted,
             "operator": self.now_ms < self.operator_until_ms,
+            "saying": self.utterance.rule if self.utterance else "nothing",
             "down": self.down,
         }

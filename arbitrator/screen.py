@@ -14,6 +14,7 @@ class Screen(msgspec.Struct, frozen=True):
     options: tuple[Option, ...] = ()
     question: Literal["yes_no", "choice"] | None = None
     since_ms: int = 0
+    until_ms: int | None = None  # Of a hint, which goes by itself.
 
     @property
     def choices(self) -> tuple[Option, ...]:

@@ -28,6 +28,8 @@ class TurnSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
 
     inactivity_ms: Deadline = 60_000  # Time to read a card or scan a code before the visit ends.
     linger_ms: Milliseconds = 8000  # For a hidden face to come back after its answer.
+    same_person_ms: Milliseconds = 1500  # Too short for one person to take another's place.
+    hint_ms: Deadline = 10_000  # How long a hint stays on the screen.
     take_over_ms: Deadline = 600_000  # After the last command, so a closed console mutes nothing.
 
     def __post_init__(self) -> None:

@@ -17,6 +17,7 @@ from bus.events import (
     Label,
     Level,
     Marks,
+    Outcome,
     Progress,
     Proposal,
     Reply,
@@ -28,7 +29,9 @@ from bus.events import (
 )
 
 # These mean nothing to the arbitrator, and stay out of its journal.
-UNHEARD = (Marks, SpeechDone, Progress, Assignment, Joined, Heartbeat, Decision, JournalEntry)
+UNHEARD = (
+    Marks, SpeechDone, Progress, Outcome, Assignment, Joined, Heartbeat, Decision, JournalEntry,
+)  # fmt: skip
 
 # The cues that it derives, with the types of their fields. No event may take one of these names.
 DERIVED: dict[str, dict[str, Any]] = {
@@ -43,16 +46,23 @@ DERIVED: dict[str, dict[str, Any]] = {
         "muted": bool,
         "continues": bool,
         "same_answer": bool,
+        "urgent": bool,
+        "certainty": float,
     },
+    "turn.revised": {},
+    "turn.ignored": {"rule": str, "label": Label | Literal["unread"]},
     "voice.began": {},
     "voice.cleared": {},
     "visitor.arrived": {},
     "visitor.moved": {"x": float, "y": float},
     "visitor.left": {},
+    "visitor.unknown": {"by": Literal["face", "words", "touch"], "replaces": bool},
+    "visitor.parted": {},
     "visit.inactive": {},
+    "visit.ended": {},
     "answer.failed": {"stage": Stage},
     "avatar.state": {"state": State},
-    "arbitrator.restarted": {},
+    "arbitrator.restarted": {"playing": bool},
     "arbitrator.loop": {},
 }
 
@@ -71,6 +81,8 @@ class Signal(msgspec.Struct, kw_only=True, omit_defaults=True):
     held_until_ms: int | None = None  # A held gesture goes on past `end_ms`.
     turn: Turn | None = None  # Until a decision carries it.
     reply: Reply | None = None
+    question_back: Reply | None = None
+    visit: int = 0  # The one whose conversation `reply` draws on.
     owed: bool = False  # It is owed a decision, if only one that says why it was dropped.
     spent: tuple[Channel, ...] = ()  # The channels on which a rule has used it.
     waits: dict[Channel, int] = {}  # The channels on which it is undecided, and until when.
@@ -119,12 +131,14 @@ def turn_signal(words: Proposal | Transcript | TypedText, now_ms: int) -> Signal
     typed = words.typed if isinstance(words, Proposal) else isinstance(words, TypedText)
     signal = Signal.of(words, now_ms, "turn", label=UNREAD, completeness=0.0, typed=typed)
     signal.fields |= {"muted": False, "continues": False, "same_answer": False}
+    signal.fields |= {"urgent": False, "certainty": 0.0}
     signal.fields["duration_ms"] = words.end_ms - words.start_ms
     signal.owed = True
     proposal = ""
     if isinstance(words, Proposal):
         proposal = words.id
-        signal.reply = words.reply
+        signal.reply, signal.question_back = words.reply, words.question_back
+        signal.visit = words.visit
         signal.fields |= {
             "label": words.label,
             "number": words.number,
@@ -132,6 +146,8 @@ def turn_signal(words: Proposal | Transcript | TypedText, now_ms: int) -> Signal
             "answers": list(words.reply.answers),
             "level": words.reply.level,
             "continues": words.continues,
+            "urgent": words.reply.urgent,
+            "certainty": words.certainty,
         }
     signal.turn = Turn(proposal=proposal, text=words.text, end_ms=words.end_ms, typed=typed)
     return signal

@@ -7,7 +7,7 @@ therefore a comparison of when things happened in the room, never of which arriv
 import msgspec
 
 from arbitrator.settings import TurnSettings
-from arbitrator.signals import Signal, turn_signal
+from arbitrator.signals import UNREAD, Signal, turn_signal
 from bus.events import Event, Noise, Proposal, Reply, Talk, Transcript, VoiceActivity
 
 NEVER_MS = -(2**50)
@@ -111,6 +111,14 @@ class SpokenTurn(msgspec.Struct):
         self.revision = signal
         self._note(now_ms)
         return None
+
+    def void_revision(self) -> None:
+        """A reply that draws on a visit ends with it, and nlp reads the words again."""
+        self.answered = None
+        if (words := self.revision) and words.visit:
+            words.fields |= {"label": UNREAD, "urgent": False, "same_answer": False}
+            words.reply = words.question_back = None
+            self.unread, self.revision = self.unread or words, None
 
     def lose_voice(self) -> None:
         """No more will be reported of the sound so far."""

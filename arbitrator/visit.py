@@ -2,6 +2,7 @@
 
 import msgspec
 
+from arbitrator.identity import Identity
 from arbitrator.settings import TurnSettings
 from arbitrator.signals import Signal
 from bus.events import Presence, State, Status
@@ -23,24 +24,54 @@ class Visit(msgspec.Struct):
     put_off: bool = False
     kept_until_ms: int = 0
 
-    def carry_on(self, status: Status) -> None:
+    identity: Identity = msgspec.field(default_factory=Identity)
+    attended: bool = False  # The visitor has touched the screen or cried for help, seen or not.
+
+    @property
+    def current(self) -> int:
+        """Its number, or 0 between visits."""
+        return self.number if self.open else 0
+
+    def carry_on(self, status: Status, settings: TurnSettings) -> None:
         """Takes over from an arbitrator that died."""
         self.number = status.last_visit
         self.open = self.greeted = status.in_visit
         self.engaged = status.in_visit and status.camera
+        self.identity.carry_on(self.engaged, status.decided_ms, settings.same_person_ms)
 
     def set_camera(self, camera: bool, now_ms: int, settings: TurnSettings) -> None:
         if camera and not self.camera:
             self.seen_ms = now_ms
             if self.watcher is not None:
                 self.keep(now_ms, settings.linger_ms)
+        self.identity.blind |= self.camera and not camera
         self.camera = camera
+
+    def is_outdated(self, presence: Presence) -> bool:
+        return _watcher(presence) == self.watcher and presence.end_ms < self.presence_ms
+
+    def follow_face(self, presence: Presence, settings: TurnSettings) -> bool:
+        """Whether it shows a face that was not being followed."""
+        identity, gap_ms = self.identity, settings.same_person_ms
+        identity.blind |= self.watcher not in (None, _watcher(presence))
+        if not presence.engaged or presence.hidden:
+            identity.lose_face(presence.since_ms or presence.end_ms - gap_ms)
+            return False
+        since_ms = presence.since_ms or identity.face_ms or presence.end_ms
+        if since_ms == identity.face_ms:
+            identity.blind = False
+            return False
+        identity.find_face(since_ms, gap_ms)
+        return True
+
+    def is_doubted_after(self, start_ms: int, end_ms: int, gap_ms: int) -> bool:
+        """Takes a sign of someone. Whether they may be another person than the visit's."""
+        self.identity.add_sign(start_ms, end_ms, gap_ms if self.camera else None)
+        return self.open and self.identity.doubted
 
     def see(self, presence: Presence, now_ms: int, settings: TurnSettings) -> bool:
         """Whether a new visitor has arrived."""
-        watcher = presence.id.rpartition("/")[0]
-        if watcher == self.watcher and presence.end_ms < self.presence_ms:
-            return False
+        watcher = _watcher(presence)
         if self.watcher not in (None, watcher) and self.engaged:
             self.keep(now_ms, settings.linger_ms)  # Restarted, vision has to find them again.
         self.watcher, self.presence_ms = watcher, presence.end_ms
@@ -65,7 +96,7 @@ class Visit(msgspec.Struct):
         """For how long the camera has seen nobody engaged. 0 when there is no telling."""
         if self.engaged or not self.camera or self.watcher is None:
             return 0
-        return max(0, now_ms - self.seen_ms)
+        return max(0, now_ms - max(self.seen_ms, self.active_ms if self.attended else 0))
 
     def pass_time(self, now_ms: int, state: State, settings: TurnSettings) -> None:
         """Takes the state that the avatar has been in until now."""
@@ -92,7 +123,12 @@ class Visit(msgspec.Struct):
         self.number += 1
         self.open = True
         self.active_ms = now_ms
+        self.identity.begin(now_ms)
 
     def end(self) -> None:
-        self.open = self.greeted = False
+        self.open = self.greeted = self.attended = False
         self.kept_until_ms = 0
+
+
+def _watcher(presence: Presence) -> str:
+    return presence.id.rpartition("/")[0]

@@ -104,6 +104,7 @@ class SpeechStart(Message, frozen=True, tag="speech.start"):
     rate: int
     track_ms: int | None = None
     track_rtp: int | None = None
+    asks: tuple[str, ...] = ()
 
 
 class SpeechText(Message, frozen=True, tag="speech.text"):

@@ -27,7 +27,7 @@ _APART_MS = 250  # Between the two frames that are read.
 _KEPT_FRAMES = 16  # A second's worth: a page may be lowered as the question ends.
 _CAMERA_WAIT_MS = 1500
 _READ_VIRTUAL_MS = 2000
-_GLANCE_EVERY_MS = 1000
+_GLANCE_EVERY_MS = 500  # Each sighting vouches for the visitor, so they must leave no long gap.
 _LONGEST_HIDDEN_MS = 120_000  # A page left before the camera must not hold a visit for ever.
 
 

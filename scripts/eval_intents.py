@@ -15,7 +15,7 @@ from pathlib import Path
 from agents.nlp.ladder import Ladder
 from avatar.commands.ask import answer
 from avatar.kiosk.folder import open_kiosk
-from avatar.lineup import nlp
+from avatar.lineup import arbitrator, nlp
 from models.embedding import ENGLISH
 from models.runtime import Runtime
 from scripts.targets import report
@@ -36,10 +36,12 @@ class Desk:
                 csv.writer(file).writerow([row, "|".join(examples[intent]), f"Answer {row}."])
         runtime = Runtime(device="cpu", cache=folder)
         runtime.store.fetch(ENGLISH)
-        self.agent = nlp.load(open_kiosk(folder), runtime)
+        kiosk = open_kiosk(folder)
+        self.agent = nlp.load(kiosk, runtime)
+        self.agents = {"nlp": self.agent, "arbitrator": arbitrator.load(kiosk, runtime)}
 
     def ask(self, text):
-        return [self.intents[row] for row in answer(self.agent, text)[0].answers]
+        return [self.intents[row] for row in answer(self.agents, text)[0].answers]
 
     def best(self, text):
         """Before rejection, with its confidence."""

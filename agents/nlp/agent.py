@@ -1,6 +1,7 @@
 """The nlp agent: proposes a reply to each revision of a turn, and thinks only when told to."""
 
 import logging
+from collections import deque
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -19,9 +20,11 @@ from bus.events import (
     Answer,
     Decision,
     Handoff,
+    Missed,
     Playback,
     Progress,
     Reply,
+    StartOver,
     Transcript,
     Turn,
     TypedText,
@@ -36,10 +39,14 @@ _SPOKEN, _THINK = "spoken", "think"
 _LADDER_DEADLINE_MS = 2000  # A hundred times what it needs. Then the words alone are tried.
 _LADDER_VIRTUAL_MS = 5
 _THINK_VIRTUAL_MS = 10
+_MOST_TYPED = 32
 
 
 class NlpAgent(Agent):
-    listens = ("voice.transcript", "input.text", "decision", "gateway.playback")
+    listens = (
+        "voice.transcript", "input.text", "input.start_over", "decision", "gateway.playback",
+        "gateway.missed",
+    )  # fmt: skip
 
     def __init__(self, knowledge: Knowledge, clock: Callable[[], datetime] = datetime.now) -> None:
         self.clock = clock  # For the calendar, never for timing.
@@ -69,6 +76,7 @@ class NlpCore:
         self._turn = SpokenTurn()
         self._conversation = Conversation()
         self._drafts: dict[str, Draft] = {}  # By job, while the model is at work on them.
+        self._typed: deque[TypedText] = deque(maxlen=_MOST_TYPED)  # Not yet committed.
         self._thinking: Decision | None = None
 
     def handle(self, item: Input, now_ms: int) -> Sequence[Output]:
@@ -77,7 +85,10 @@ class NlpCore:
                 draft = self._turn.hear(item)
                 return [self._propose(_SPOKEN, draft)] if draft else []
             case TypedText():
-                return [self._propose(item.id, Draft(item.text.strip(), (item,), typed=True))]
+                self._typed.append(item)
+                return [self._propose_typed(item)]
+            case StartOver() | Missed():
+                return self._discard(item.end_ms)
             case Decision():
                 return self._follow(item)
             case Playback():
@@ -90,6 +101,16 @@ class NlpCore:
             case Failed(name, error):
                 return self._recover(name, error)
         return []
+
+    def _discard(self, until_ms: int) -> list[Output]:
+        cancelled: list[Output] = [Cancel(name) for name in self._drafts]
+        self._turn.discard(until_ms)
+        self._typed.clear()
+        self._drafts.clear()
+        return cancelled
+
+    def _propose_typed(self, typed: TypedText) -> Job:
+        return self._propose(typed.id, Draft(typed.text.strip(), (typed,), typed=True))
 
     def _propose(self, name: str, draft: Draft, *, use_model: bool = True) -> Job:
         if use_model:
@@ -115,7 +136,12 @@ class NlpCore:
         return [self._propose(name, draft, use_model=False)] if draft else []
 
     def _follow(self, decision: Decision) -> list[Output]:
-        outputs = self._commit(decision.turn, decision) if decision.turn else []
+        outputs: list[Output] = []
+        if self._conversation.visit not in (0, decision.visit):  # Its end was lost on the way.
+            outputs += self._forget()
+        self._conversation.visit = decision.visit
+        if decision.turn:
+            outputs += self._commit(decision.turn, decision)
         match decision.action, decision.reply:
             case "say" | "say_more", Reply() as reply:
                 self._conversation.say(decision, reply)
@@ -125,15 +151,27 @@ class NlpCore:
             case "stop", _ if self._thinking and self._thinking.utterance == decision.utterance:
                 outputs.append(self._stop_thinking())
             case "end_visit", _:
-                self._conversation = Conversation()
-                self._turn.forget_committed()
-                outputs.append(self._stop_thinking())
+                outputs += self._forget()
+            case "show", _ if not (decision.cards or decision.choices):
+                self._conversation.close_question()
+        return outputs
+
+    def _forget(self) -> list[Output]:
+        """Words that are still open are read again, as a new visitor's."""
+        self._conversation = Conversation()
+        outputs: list[Output] = [self._stop_thinking(), *map(self._propose_typed, self._typed)]
+        if rest := self._turn.forget_committed():
+            outputs.append(self._propose(_SPOKEN, rest))
         return outputs
 
     def _commit(self, turn: Turn, decision: Decision) -> list[Output]:
         if decision.action not in ("ignore", "resume"):
             self._conversation.hear(turn.text, decision.reply, continues=self._turn.extends(turn))
         if turn.typed:
+            while self._typed and self._typed[0].end_ms < turn.end_ms:
+                self._typed.popleft()
+            if self._typed and self._typed[0].text.strip() == turn.text:
+                self._typed.popleft()
             return []
         if rest := self._turn.commit(turn):
             return [self._propose(_SPOKEN, rest)]

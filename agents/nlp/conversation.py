@@ -21,6 +21,7 @@ class Context:
     options: tuple[Option, ...] = ()  # The cards and choices on offer.
     awaits_yes: bool = False
     speed: float = 1.0
+    visit: int = 0
 
 
 @dataclass
@@ -31,6 +32,7 @@ class _Entry:
 
 class Conversation:
     def __init__(self) -> None:
+        self.visit = 0
         self.speed = 1.0
         self._entries: deque[_Entry] = deque(maxlen=_MAX_LINES)
         self._topics: deque[Topic] = deque(maxlen=2)
@@ -47,7 +49,12 @@ class Conversation:
         """A turn that goes on is not a follow-up to its own first half."""
         topics = list(self._topics)[:-1] if continues else self._topics
         topic = topics[-1] if topics else None
-        return Context(topic, self._last_reply, self._options, self._awaits_yes, self.speed)
+        return Context(
+            topic, self._last_reply, self._options, self._awaits_yes, self.speed, self.visit
+        )
+
+    def close_question(self) -> None:
+        self._options, self._asking, self._awaits_yes = (), None, False
 
     def hear(self, text: str, reply: Reply | None, *, continues: bool) -> None:
         if continues:

@@ -9,8 +9,9 @@ from agents.nlp.content import Content
 from agents.nlp.encoder import Encoder
 from agents.nlp.intents import Intents
 from agents.nlp.keywords import Keywords
-from agents.nlp.lexicon import lexicon, plain
+from agents.nlp.lexicon import content_words, holds, lexicon, plain, says
 from agents.nlp.library import Library
+from agents.nlp.overlap import stems
 from agents.nlp.settings import NlpSettings
 from models.embedding import Embedder
 
@@ -38,6 +39,15 @@ class Knowledge:
         self.intents = Intents(self._named(), encoder) if encoder and self.examples else None
         self.library = Library(content.passages, encoder, self.lexicon)
         self.dated = {row.id: row for row in content.rows if row.is_dated}
+        self.farewells = [row.id for row in content.rows if self._is_farewell(row.id)]
+        self.urgent = [row for row in content.rows if row.urgent]
+        self.urgent_stems = {
+            stem
+            for row in self.urgent
+            for words in map(plain, (*row.questions, *row.keywords))
+            if not holds(self.lexicon.negation, words)
+            for stem in stems(content_words(words, self.lexicon))
+        }
         self.owners: dict[str, list[str]] = defaultdict(list)
         """By its plain words, the answers that have an example."""
         for answer, texts in self.examples.items():
@@ -49,6 +59,11 @@ class Knowledge:
     def closed(self, day: date) -> set[str]:
         """The rows that are not valid that day."""
         return {row.id for row in self.dated.values() if not row.is_valid(day)}
+
+    def _is_farewell(self, answer: str) -> bool:
+        """Whether most of its examples are goodbyes."""
+        examples = self.examples.get(answer, ())
+        return 2 * sum(says(self.lexicon.goodbye, plain(text)) for text in examples) > len(examples)
 
     def label(self, answer: str) -> str:
         return self.rows[answer].label if answer in self.rows else self.skills[answer].examples[0]

@@ -15,6 +15,7 @@ from agents.nlp.lexicon import content_words, plain
 from agents.nlp.overlap import stems
 from agents.nlp.plan import Part, Plan
 from agents.nlp.splitting import split
+from agents.nlp.urgency import find_urgent
 from agents.nlp.wording import follow_up_fragment, without_preamble
 from models.embedding import Vectors
 
@@ -46,6 +47,27 @@ class Ladder:
         self._closed = knowledge.closed(today)
         self._vectors: dict[str, Vectors] = {}
         self._matches: dict[str, Match] = {}
+
+    def urgent(self, text: str) -> Part | None:
+        """Urgent rows are found here or not at all, so call this first."""
+        found = find_urgent(text, self._knowledge, self._closed, self.match, self._similarity)
+        urgent = {row.id for row in self._knowledge.urgent}
+        self._closed |= urgent
+        self._matches = {
+            asked: match
+            for asked, match in self._matches.items()
+            if urgent.isdisjoint((match.answer, match.runner_up))
+        }
+        if found is None:
+            return None
+        self.steps.append(f"urgent: {found[0]} {found[1]:.2f}")
+        return Part(text, "intent", found[1], found[0])
+
+    def _similarity(self, answer: str, text: str) -> float:
+        intents, vector = self._knowledge.intents, self._vector(text)
+        if intents is None or vector is None or answer not in self._knowledge.examples:
+            return 0.0
+        return intents.similarity(answer, vector)
 
     def plan(self, text: str, topic: Topic | None = None) -> Plan:
         if self.example_of(text):

@@ -19,6 +19,10 @@ class Lexicon(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     murmur: str  # Never an answer.
     courtesy: str  # Adds nothing to the words around it.
     greeting: str
+    goodbye: str
+    negation: str  # Denies what follows it. "Can't" does not: it tells of a difficulty.
+    alarm: str  # A sign of an emergency, whatever the kiosk is about.
+    grave_negation: str  # A negation that is one too.
     again: str
     slower: str
     deictic: str

@@ -33,6 +33,7 @@ def propose(
         proposal.because(*draft.causes),
         text=draft.text,
         typed=draft.typed,
+        visit=context.visit,
         completeness=1.0 if draft.typed else round(proposal.completeness, 2),
         confidence=round(sure / words, 3) if words else 1.0,
         start_ms=draft.causes[0].start_ms,
@@ -45,6 +46,8 @@ def _continued(whole: Proposal, added: str, context: Context, knowledge: Knowled
     label: Label = "backchannel"
     if words := without(lexicon.courtesy, added):
         label = bare_label(words, lexicon, awaits_yes=context.awaits_yes)
+    if whole.reply.urgent and not (context.last_reply and context.last_reply.urgent):
+        label = "request"
     if label == "deictic":  # "How old is... that one" is a request as a whole, or deictic as one.
         label = whole.label
     is_bare = label not in ("request", "deictic")
@@ -65,7 +68,36 @@ class _Reading:
         self._replies = Replies(knowledge, today, context.speed)
 
     def proposal(self) -> Proposal:
-        return self._choice() or self._repetition() or self._bare() or self._request()
+        urgent = self._ladder.urgent(self._text)
+        ordinary = (
+            self._choice() or self._repetition() or self._goodbye() or self._bare()
+        ) or self._request()
+        if urgent is None:
+            return ordinary
+        reply = self._replies.of_part(urgent)
+        otherwise = ordinary.reply if ordinary.reply.level else self._replies.phrase("declined")
+        return Proposal(
+            text=self._text,
+            completeness=FINISHED,
+            reply=reply,
+            certainty=round(urgent.confidence, 3),
+            question_back=self._replies.is_it_urgent(reply, otherwise),
+            steps=tuple(self._ladder.steps[:1]),
+        )
+
+    def _goodbye(self) -> Proposal | None:
+        lexicon = self._lexicon
+        aside = f"(?:{lexicon.courtesy}|{lexicon.assent}|{lexicon.murmur}|{lexicon.no})"
+        goodbye = f"(?:{aside} ){{0,4}}{lexicon.goodbye}(?: (?:{aside}|{lexicon.goodbye})){{0,4}}"
+        if not says(goodbye, self._words):
+            return None
+        reply = self._row_for_bare_words() or self._replies.goodbye()
+        return Proposal(
+            text=self._text,
+            completeness=FINISHED,
+            reply=replace(reply, farewell=True),
+            steps=("goodbye",),
+        )
 
     def _choice(self) -> Proposal | None:
         option = picked_option(self._words, self._context.options, self._lexicon)
@@ -89,7 +121,11 @@ class _Reading:
         if not (slower or again):
             return None
         # With no level, it is not counted or handed over a second time.
-        reply = replace(last, level=None, unanswered=()) if last else self._row_for_bare_words()
+        reply = (
+            replace(last, level=None, unanswered=(), urgent=False)
+            if last
+            else self._row_for_bare_words()
+        )
         if reply is None:
             reply = self._replies.phrase("slower" if slower else "nothing_said")
         if slower:

@@ -45,6 +45,18 @@ class Replies:
         sorry = self.plain(self._phrases["handoff"], "handoff")
         return replace(sorry, expression="sorry", unanswered=(part.text,))
 
+    def goodbye(self) -> Reply:
+        rows = [answer for answer in self._knowledge.farewells if self._is_open(answer)]
+        return self.of_plan((Part("", "intent", 1, rows[0]),)) if rows else self.phrase("goodbye")
+
+    def is_it_urgent(self, urgent: Reply, otherwise: Reply) -> Reply:
+        options = (
+            Option(id="yes", label=self._phrases["yes"], reply=urgent),
+            Option(id="no", label=self._phrases["no"], reply=otherwise),
+        )
+        question = self.plain(self._phrases["is_it_urgent"], "intent")
+        return replace(question, asks=urgent.answers, options=options, question="yes_no")
+
     def joined(self, replies: Sequence[Reply]) -> Reply:
         """One reply, in the order asked. What it cannot answer, it admits once."""
         unanswered = _distinct(reply.unanswered for reply in replies)
@@ -84,6 +96,8 @@ class Replies:
             expression=row.expression,
             speed=self._speed,
             cards=(row.card,) if row.card else (),
+            urgent=row.urgent,
+            farewell=row.id in self._knowledge.farewells,
         )
         if shown := [answer for answer in row.cards if self._is_open(answer)]:
             options = tuple(self._option(answer, part.text) for answer in shown)
@@ -102,7 +116,9 @@ class Replies:
         text = self._phrases["either"].replace("{first}", first).replace("{second}", second)
         options = self._numbered(part.either, part.text)
         question = self.plain(text, part.level)
-        return replace(question, expression="puzzled", options=options, question="choice")
+        return replace(
+            question, expression="puzzled", options=options, question="choice", asks=part.either
+        )
 
     def _quote(self, passage: Passage) -> Reply:
         text = self._phrases["quote"].replace("{source}", passage.source)

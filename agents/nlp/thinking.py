@@ -73,7 +73,7 @@ class Thought:
         found = arguments(skill, request, part.earlier, self._knowledge.lexicon)
         needed = (each for each in skill.parameters if each.required and each.kind is not Request)
         if any(parameter.name not in found for parameter in needed):
-            return self._replies.phrase("need_details")
+            return replace(self._replies.phrase("need_details"), level=part.level)
         result = await self._call(skill, found, request)
         if result is None:
             return self._replies.of_part(part)

@@ -48,13 +48,21 @@ class SpokenTurn:
             self._drop_finished(later[0].start_ms)
         return self._draft() if later else None
 
+    def discard(self, until_ms: int) -> None:
+        """Words that will get no reply must not become part of the next question."""
+        self._stretches = {}
+        self._committed = Turn(proposal="", text="", end_ms=max(until_ms, self._committed.end_ms))
+
     def extends(self, turn: Turn) -> bool:
         """Whether a turn about to be committed began with speech that was committed before."""
         return not turn.typed and self._goes_on
 
-    def forget_committed(self) -> None:
-        self._drop_finished(self._committed.end_ms)
-        self._committed = Turn(proposal="", text="", end_ms=self._committed.end_ms)
+    def forget_committed(self) -> Draft | None:
+        """What is left of the turn."""
+        end_ms = self._committed.end_ms
+        self._stretches = {k: each for k, each in self._stretches.items() if each.end_ms > end_ms}
+        self._committed = Turn(proposal="", text="", end_ms=end_ms)
+        return self._draft()
 
     @property
     def _goes_on(self) -> bool:

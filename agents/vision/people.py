@@ -13,6 +13,7 @@ from agents.vision.settings import VisionSettings
 
 _FLICKER_MS = 1100  # A face that one search misses is still there.
 _MAX_STEP_MS = 1000  # Of a longer gap between frames only this counts: nobody saw the rest.
+_BLIND_MS = 3000  # With no frame for this long, anyone may have taken the visitor's place.
 _MAX_COVERED_MS = 30_000  # Others' talk or hands cannot keep a departed visitor for ever.
 _TURNED_AWAY_MS = 15_000  # A visitor who stays, but looks elsewhere for so long, has finished.
 _STANDING_M_PER_S = 0.3  # A slow stroll is twice this.
@@ -29,7 +30,6 @@ _NODDING_M = 0.05  # A vigorous nod moves the ears less than this.
 class Person:
     id: int
     head: Head
-    first_seen_ms: int
     seen_ms: int
     trail: deque[tuple[int, Head]] = field(default_factory=deque)
 
@@ -71,6 +71,7 @@ class Person:
 class People:
     def __init__(self, settings: VisionSettings) -> None:
         self.visitor: Person | None = None
+        self.since_ms = 0  # Since when the visitor's face has been followed, or been hidden.
         self._settings = settings
         self._people: list[Person] = []
         self._counts: list[tuple[int, int]] = []  # Times, and how many faces they showed.
@@ -79,6 +80,11 @@ class People:
         self._absent_ms = 0  # Since the last sign of the visitor.
         self._unseen_ms = 0  # Since the visitor's face was last in range.
         self._turned_away_ms = 0
+
+    @property
+    def hidden(self) -> bool:
+        """The visitor may still be there, but the track of their face is broken for good."""
+        return self.visitor is not None and self.visitor not in self._people
 
     @property
     def present(self) -> list[Person]:
@@ -97,6 +103,8 @@ class People:
     def observe(self, at_ms: int, heads: Sequence[Head], *, sign_of_life: bool) -> None:
         """`sign_of_life` is speech, or a hand where the visitor stood."""
         step_ms = min(at_ms - self._now_ms, _MAX_STEP_MS)
+        if at_ms - self._now_ms >= _BLIND_MS:
+            self._people.clear()
         self._now_ms = at_ms
         self._counts = [seen for seen in self._counts if at_ms - seen[0] < _FLICKER_MS]
         self._counts.append((at_ms, len(heads)))
@@ -106,7 +114,12 @@ class People:
         else:
             self._keep(self.visitor, step_ms, sign_of_life)
         present = self.present
-        self._people = [p for p in self._people if p is self.visitor or p in present]
+        self._people = [p for p in self._people if p in present or self._is_followed(p)]
+        if self.visitor and self.hidden:
+            self.since_ms = self.visitor.seen_ms
+
+    def _is_followed(self, person: Person) -> bool:
+        return person is self.visitor and self._unseen_ms < _FLICKER_MS
 
     def _match(self, heads: Sequence[Head]) -> None:
         pairs = sorted(
@@ -121,7 +134,7 @@ class People:
                 owners[index] = person
         for index, head in enumerate(heads):
             if index not in owners:
-                owners[index] = Person(next(self._ids), head, self._now_ms, self._now_ms)
+                owners[index] = Person(next(self._ids), head, self._now_ms)
                 self._people.append(owners[index])
             owners[index].see(head, self._now_ms, max(self._settings.engage_ms, _LATELY_MS))
 
@@ -142,15 +155,12 @@ class People:
 
     def _engage(self, person: Person | None) -> None:
         self.visitor = person
+        self.since_ms = max(1, self._now_ms - self._settings.engage_ms) if person else 0
         self._absent_ms = self._unseen_ms = self._turned_away_ms = 0
 
     def _keep(self, visitor: Person, step_ms: int, sign_of_life: bool) -> None:
-        # Faces are not recognised: one that turns up while the visitor's is gone is taken for it.
-        since = [person for person in self._people if person.first_seen_ms > visitor.seen_ms]
-        if returned := self._nearest_looking(since):
-            self._people = [person for person in self._people if person is not visitor]
-            returned.id = visitor.id
-            self._engage(returned)
+        if self.hidden and (successor := self._nearest_looking(self._people)):
+            self._engage(successor)
             return
         in_range = visitor.head.distance_m <= _STEP_BACK * self._settings.engage_distance_m
         seen = visitor.seen_ms == self._now_ms and in_range

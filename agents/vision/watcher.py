@@ -2,6 +2,8 @@
 
 import math
 
+from msgspec.structs import replace
+
 from agents.vision.crowd import Crowd
 from agents.vision.hand_gestures import HandGestures
 from agents.vision.head import measure_head
@@ -22,7 +24,7 @@ class Watcher:
         self._people = People(settings)
         self._hand_gestures = HandGestures()
         self._head_gestures = HeadGestures()
-        self._presence: tuple[int, bool] | None = None
+        self._presence: Presence | None = None
         self._faces: tuple[Face, ...] = ()
         self._faces_ms = -_FACES_EVERY_MS
 
@@ -34,21 +36,23 @@ class Watcher:
         half_view_rad = math.radians(self._settings.field_of_view_deg) / 2
         focal_px = max(scene.width, scene.height) / 2 / math.tan(half_view_rad)
         heads = [measure_head(face.points, focal_px) for face in scene.faces]
-        was_engaged = self._people.visitor is not None
+        people, visitor = self._people, self._people.visitor
         hand_shown = any(self.crowd.is_visitors(hand) for hand in scene.hands)
         self._people.observe(scene.at_ms, heads, sign_of_life=speech or hand_shown)
-        engaged = self._people.visitor is not None
-        events = self.end_gestures() if was_engaged and not engaged else []
-        if self._presence != (self._people.count, engaged):
-            self._presence = self._people.count, engaged
+        events = self.end_gestures() if visitor and visitor is not people.visitor else []
+        presence = Presence(
+            people=people.count,
+            engaged=people.visitor is not None,
+            hidden=people.hidden,
+            since_ms=people.since_ms,
+        )
+        if presence != self._presence:
+            self._presence = presence
             events += self.presence(scene.at_ms)
         return [*events, *self._moved_faces(scene), *self._gestures(scene)]
 
     def presence(self, at_ms: int) -> list[Event]:
-        if self._presence is None:
-            return []
-        people, engaged = self._presence
-        return [Presence(people=people, engaged=engaged, start_ms=at_ms, end_ms=at_ms)]
+        return [replace(self._presence, start_ms=at_ms, end_ms=at_ms)] if self._presence else []
 
     def end_gestures(self) -> list[Event]:
         return [*self._hand_gestures.end(), *self._head_gestures.end()]

@@ -12,7 +12,7 @@ from models.whisper.sources import whisper_model
 
 
 class VoiceAgent(Agent):
-    listens = ("media/audio", "media/played", "input.talk")
+    listens = ("media/audio", "media/played", "input.talk", "decision")
 
     def __init__(
         self,

@@ -9,7 +9,7 @@ from agents.voice.frame import Frame
 from agents.voice.gate import ButtonGate, VoiceGate
 from agents.voice.segmenter import Segmenter, Transcribe
 from bus.core import Done, Failed, Input, Job, Output, Part, Tick, Timer
-from bus.events import Audio, PlayedAudio, Talk
+from bus.events import Audio, Decision, PlayedAudio, Talk
 
 Hear = Callable[[Sequence[Audio | PlayedAudio]], list[Frame]]
 
@@ -49,6 +49,10 @@ class VoiceCore:
             case Talk() if self._button:
                 self._button.press(item)
                 yield Timer(_STALL, now_ms + (_STALL_MS if item.down else _RELEASE_MS))
+            case Decision(action="end_visit"):
+                yield from self._segmenter.seal(item.end_ms)
+            case Decision(action="ignore", turn=turn) if turn and not turn.typed:
+                yield from self._segmenter.seal(turn.end_ms)
             case Tick() if self._hearing:
                 yield Timer(_STALL, now_ms + _STALL_MS)
             case Tick():

@@ -61,6 +61,11 @@ class Segmenter:
             yield from self._pause(self._open)
         yield from self._close(self._open)
 
+    def seal(self, until_ms: int) -> Iterator[Output]:
+        """Keeps the words up to then from being read together with any that follow."""
+        if self._open and not self._gate.speaking and self._open.words_end_ms <= until_ms:
+            yield from self._close(self._open)
+
     def recognised(self, job: str, words: Words) -> Iterator[Output]:
         if stretch := self._awaited.pop(job, None):
             yield from stretch.settle(words)

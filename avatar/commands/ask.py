@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +17,7 @@ from avatar.kiosk.content import read_content
 from avatar.kiosk.folder import open_kiosk
 from avatar.lineup import recipe
 from bus.core import Agent
-from bus.events import Answer, Decision, Event, Proposal, Reply, TypedText
+from bus.events import Decision, Event, Proposal, Reply, TypedText
 from models.runtime import Runtime
 
 _LONG_ENOUGH_MS = 60_000  # Of virtual time, which costs nothing.
@@ -34,7 +34,7 @@ def ask(
     opened, runtime, nlp = open_kiosk(kiosk), Runtime(), recipe("nlp")
     read_content(opened)  # A broken sheet should not have to wait for a download.
     fetch_models(nlp.models(opened), runtime.store)
-    agent = nlp.load(opened, runtime)
+    agents = {name: recipe(name).load(opened, runtime) for name in ("nlp", ARBITRATOR)}
     limit = opened.settings.limits.text_chars
     for question in _lines() if text is None else [text]:
         if len(question) > limit:
@@ -43,36 +43,30 @@ def ask(
             if text is not None:
                 raise typer.Exit(2)
             question = ""  # Each line of output still stands for its line of input.
-        reply, steps = answer(agent, question)
-        print(_json_line(reply, steps) if as_json else reply.text, flush=True)
+        reply, proposal = answer(agents, question)
+        print(_json_line(reply, proposal) if as_json else reply.text, flush=True)
 
 
-def answer(agent: Agent, question: str) -> tuple[Reply, tuple[str, ...]]:
-    """A new visitor's reply, and the way taken to it. This stands in for the arbitrator."""
+def answer(agents: Mapping[str, Agent], question: str) -> tuple[Reply, Proposal]:
+    """A new visitor's reply from nlp and the arbitrator, and the proposal behind it."""
     events: list[Event] = []
-    driver = VirtualDriver({"nlp": agent}, events.append)
+    driver = VirtualDriver(agents, events.append)
     driver.publish(TypedText(text=question.encode(errors="replace").decode()))
     driver.run_until(_LONG_ENOUGH_MS)
     proposal = next((event for event in events if isinstance(event, Proposal)), None)
     if proposal is None:
         raise InputError("The kiosk could not read a question. Run `avatar check` on it.")
-    if not proposal.reply.deferred:
-        return proposal.reply, proposal.steps
-    think = Decision(rule="ask", action="think", channel="speech", reply=proposal.reply)
-    driver.publish(think, ARBITRATOR)
-    driver.run_until(2 * _LONG_ENOUGH_MS)
-    parts = [event.reply for event in events if isinstance(event, Answer)]
+    decisions = (event for event in events if isinstance(event, Decision))
+    parts = [d.reply for d in decisions if d.reply and d.action in ("say", "say_more")] or [Reply()]
     text = " ".join(part.text for part in parts if part.text)
     answers = tuple(name for part in parts for name in part.answers)
-    return replace(parts[0], text=text, answers=answers), proposal.steps
+    return replace(parts[0], text=text, answers=answers), proposal
 
 
 def _lines() -> Iterator[str]:
     return (line.decode("utf-8-sig", "replace").strip() for line in sys.stdin.buffer)
 
 
-def _json_line(reply: Reply, steps: tuple[str, ...]) -> str:
-    level = reply.level or "handoff"
-    return json.dumps(
-        {"text": reply.text, "answers": reply.answers, "level": level, "steps": steps}
-    )
+def _json_line(reply: Reply, proposal: Proposal) -> str:
+    fields = {"text": reply.text, "answers": reply.answers, "asks": reply.asks}
+    return json.dumps(fields | {"level": reply.level or "handoff", "steps": proposal.steps})

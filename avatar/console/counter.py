@@ -1,4 +1,4 @@
-"""Counts questions as they are answered, and writes the counts off the event loop."""
+"""Counts questions by how they ended, and writes the counts off the event loop."""
 
 import logging
 import threading
@@ -9,7 +9,7 @@ from datetime import date
 from avatar.console.tally import Kind, Tally
 from avatar.errors import InputError
 from avatar.kiosk.folder import Kiosk
-from bus.events import Decision, Event, Handoff
+from bus.events import Event, Outcome
 
 _MOST_WAITING = 1_000  # Past this the disk is stuck, and newer counts are dropped.
 _log = logging.getLogger(__name__)
@@ -24,21 +24,20 @@ class Counter:
         self._write(lambda: self.tally.describe(kiosk, date.today()))
 
     def follow(self, event: Event) -> None:
-        if items := self._items(event):
+        if isinstance(event, Outcome):
+            items = self._items(event)
             self._write(lambda: self.tally.add(items, date.today()))
 
     def flush(self) -> None:
         """Blocks until all that was counted is on disk."""
         self._writer.submit(lambda: None).result()
 
-    def _items(self, event: Event) -> list[tuple[Kind, str]]:
-        match event:
-            case Decision(action="say", reply=reply) if reply and reply.level:
-                answers: list[tuple[Kind, str]] = [("answer", name) for name in reply.answers]
-                return [("level", reply.level), *answers]
-            case Handoff() if self._keeps_words and event.question.strip():
-                return [("unanswered", " ".join(event.question.split()))]
-        return []
+    def _items(self, outcome: Outcome) -> list[tuple[Kind, str]]:
+        items: list[tuple[Kind, str]] = [("level", outcome.ending)]
+        items += [("answer", name) for name in outcome.answers]
+        if self._keeps_words:
+            items += [("unanswered", " ".join(text.split())) for text in outcome.unanswered]
+        return items
 
     def _write(self, work: Callable[[], None]) -> None:
         def attempt() -> None:

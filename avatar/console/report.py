@@ -17,6 +17,7 @@ from avatar.console.tally import Counts, Tally
 
 # Where a cell can begin, in a spreadsheet that splits at commas, semicolons or tabs.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
+_UNANSWERED = ("handoff", "unclear", "operator", "failed", "withdrawn")
 _log = logging.getLogger(__name__)
 
 
@@ -46,7 +47,7 @@ def make_report(tally: Tally, days: int | None = None) -> Report:
     return Report(
         kiosk=counts.name,
         asked=asked,
-        answered=asked - counts.levels.get("handoff", 0),
+        answered=asked - sum(counts.levels.get(ending, 0) for ending in _UNANSWERED),
         levels=[Item(*item) for item in counts.levels.items()],
         answers=[Item(*item) for item in counts.answers.items()],
         keep_unanswered_days=counts.keep_days,

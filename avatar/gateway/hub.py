@@ -17,6 +17,7 @@ from avatar.gateway.observer import Observers
 from avatar.gateway.roster import SILENT_BEATS, Roster
 from avatar.gateway.session import Link, Session
 from avatar.kiosk.folder import Kiosk
+from avatar.kiosk.phrases import kiosk_phrases
 from avatar.lineup import agent_names
 from avatar.processes.child import BROKER
 from bus import topics
@@ -54,6 +55,7 @@ class Hub:
         self._agents = agent_names(kiosk)
         self._limit = kiosk.settings.limits.sessions
         self._may_inspect = kiosk.settings.page.inspect
+        self._apology = kiosk_phrases(kiosk)["unavailable"]
         self._keeper = keeper
         self._sessions: dict[str, Session] = {}
         self._leaving: set[str] = set()
@@ -81,7 +83,7 @@ class Hub:
     async def session(self, link: Link) -> AsyncIterator[Session]:
         if self.is_full:
             raise Busy(f"This kiosk serves at most {self._limit} sessions. Try again shortly.")
-        session = Session(link, self.bus, self._agents, self.observers)
+        session = Session(link, self.bus, self._agents, self.observers, self._apology)
         session.may_inspect = self._may_inspect
         session.recording = self.is_recording()
         self._sessions[session.id] = session
@@ -112,6 +114,8 @@ class Hub:
                 self.on_drop(queue, count)
             self.bus.dropped.clear()
             if not self.bus.connected:
+                for session in self._sessions.values():
+                    session.lose_workers()
                 continue
             self.bus.publish(Heartbeat(session=topics.WORKERS, worker=self._id, agent=GATEWAY))
             for session in self._sessions.values():

@@ -28,6 +28,7 @@ class Playout:
         self.utterance = utterance
         self.text = reply.text
         self.answers = reply.answers
+        self.asks = reply.asks
         self.more = more  # More text is to come.
         self.rate = 22_050  # Until the first audio says.
         self.complete = False  # No more audio is to come.

@@ -38,6 +38,9 @@ class Seating:
                 self.seats[agent] = Seat(worker=worker, epoch=self._epochs[agent])
         return self.seats != before
 
+    def lose_touch(self) -> None:
+        self._joined.clear()
+
     def admit(self, joined: Joined) -> bool:
         seat = self.seats.get(joined.source)
         if seat is None or seat.epoch != joined.epoch:

@@ -12,13 +12,14 @@ from msgspec.structs import replace
 from avatar import protocol
 from avatar.drivers.live import ASSIGNMENT
 from avatar.drivers.seat import GATEWAY, Stamper, is_superseded
+from avatar.gateway.ledger import Ledger
 from avatar.gateway.observer import Observer
 from avatar.gateway.playout import SpeechChunk
 from avatar.gateway.roster import Roster
 from avatar.gateway.seating import Seating
 from avatar.gateway.stage import Stage
 from bus.connection import Connection
-from bus.core import Input, Tick, Timer
+from bus.core import Core, Input, Output, Tick, Timer
 from bus.events import (
     Assignment,
     Decision,
@@ -27,6 +28,7 @@ from bus.events import (
     JournalEntry,
     Marks,
     Media,
+    Missed,
     Status,
     Video,
     to_fields,
@@ -46,7 +48,7 @@ class Link(Protocol):
 
 class Session:
     def __init__(
-        self, link: Link, bus: Connection, agents: Iterable[str], observer: Observer
+        self, link: Link, bus: Connection, agents: Iterable[str], observer: Observer, apology: str
     ) -> None:
         self.id = secrets.token_hex(8)
         self.link = link
@@ -61,8 +63,9 @@ class Session:
         self._stamper = Stamper(self.id, GATEWAY)
         self._seating = Seating(agents)
         self._settled = asyncio.Event()
-        self._stage = Stage(link.send)
-        self._timer: asyncio.TimerHandle | None = None
+        self._stage = Stage(link.send, apology=apology)
+        self._ledger = Ledger()
+        self._timers: dict[str, asyncio.TimerHandle] = {}
         self._is_ready = False
         self._status = Status()
         self._told: protocol.Status | None = None
@@ -91,8 +94,8 @@ class Session:
 
     def end(self) -> None:
         """Frees the workers."""
-        if self._timer:
-            self._timer.cancel()
+        for timer in self._timers.values():
+            timer.cancel()
         self._seating.seats = {}
         self.announce()
         self._bus.forget(self.id, ASSIGNMENT)
@@ -101,6 +104,11 @@ class Session:
         if self._seating.fill(roster, afresh=afresh):
             self.announce()
             self.update_status()
+
+    def lose_workers(self) -> None:
+        """With no broker, none can be reached."""
+        self._seating.lose_touch()
+        self.update_status()
 
     def announce(self) -> None:
         now_ms = self.now_ms()
@@ -114,7 +122,13 @@ class Session:
         down = self._seating.down
         camera = self.now_ms() - self._last_frame_ms < _CAMERA_OFF_MS and "vision" not in down
         if repeat or (camera, down) != (self._status.camera, self._status.down):
-            self._status = replace(self._status, camera=camera, down=down)
+            self._status = replace(
+                self._status,
+                camera=camera,
+                down=down,
+                last_utterance=self._stage.last_utterance,
+                playing=self._stage.can_finish,
+            )
             self.publish(self._status)
             self.perform(self._status)
         if self._told != (status := protocol.Status(camera, down, self.recording)):
@@ -128,7 +142,11 @@ class Session:
             self.update_status()
         event = self._stamper.stamp(event, self.now_ms())
         self._show(event)
-        return self._bus.publish(event)
+        is_sent = self._bus.publish(event)
+        self._run(self._ledger, event)
+        if isinstance(event, Missed):
+            self.perform(event)
+        return is_sent
 
     def receive(self, event: Event) -> None:
         """Takes an event of this session from the bus."""
@@ -141,19 +159,26 @@ class Session:
             self._show(event)
             if isinstance(event, Decision):
                 self._remember(event)
+            self._run(self._ledger, event)
             self.perform(event)
 
     def perform(self, item: Input | protocol.Played) -> None:
-        now_ms = self.now_ms()
-        for output in self._stage.handle(item, now_ms):
+        self._carry_out(self._stage, self._stage.handle(item, self.now_ms()))
+
+    def _run(self, core: Core, item: Input) -> None:
+        self._carry_out(core, core.handle(item, self.now_ms()))
+
+    def _carry_out(self, core: Core, outputs: Iterable[Output]) -> None:
+        for output in outputs:
             if isinstance(output, Event):
                 self.publish(output)
             elif isinstance(output, Timer):
-                if self._timer:
-                    self._timer.cancel()
-                delay_s = (output.at_ms - now_ms) / 1000
+                if earlier := self._timers.get(output.name):
+                    earlier.cancel()
+                delay_s = (output.at_ms - self.now_ms()) / 1000
                 loop = asyncio.get_running_loop()
-                self._timer = loop.call_later(delay_s, self.perform, Tick(output.name))
+                tick = Tick(output.name)
+                self._timers[output.name] = loop.call_later(delay_s, self._run, core, tick)
 
     def _show(self, event: Event) -> None:
         self._observer.saw(event)
@@ -168,7 +193,7 @@ class Session:
             self.visit_over.set()
         self._status = replace(
             self._status,
-            last_utterance=max(self._status.last_utterance, decision.utterance),
+            decided_ms=decision.end_ms,
             last_visit=max(self._status.last_visit, decision.visit),
             in_visit=not self.visit_over.is_set(),
         )

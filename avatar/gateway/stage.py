@@ -10,9 +10,10 @@ from bus.core import Agent, Input, Output, Timer
 from bus.events import (
     Decision,
     Marks,
+    Missed,
     Playback,
     Progress,
-    Proposal,
+    Reply,
     Speech,
     SpeechDone,
     Status,
@@ -28,12 +29,21 @@ _STREAM_DEADLINE_MS = 30_000  # Likewise while a language model may still be wri
 class Stage:
     """A core like any other, but for `send`, which takes what goes to the client."""
 
-    def __init__(self, send: Send, echo_reference: bool = True) -> None:
+    def __init__(self, send: Send, echo_reference: bool = True, apology: str = "") -> None:
+        """`apology` is shown for a request that is lost while there is no arbitrator to say so."""
+        self.last_utterance = 0
+        self._apology = apology
+        self._captioned = False  # Words of a turn that is still open are on the screen.
         self._send = send
         self._echo_reference = echo_reference
         self._playout: Playout | None = None
-        self._speaker_down = False
+        self._down: tuple[str, ...] = ()
         self._outputs: list[Output] = []
+
+    @property
+    def can_finish(self) -> bool:
+        """An utterance has begun, and needs no further decision to reach its end."""
+        return self._playout is not None and self._playout.started and not self._playout.more
 
     def handle(self, item: Input | protocol.Played, now_ms: int) -> list[Output]:
         if self._playout:
@@ -43,8 +53,12 @@ class Stage:
                 self._carry_out(item, now_ms)
             case Status():
                 self._adapt(item)
-            case Proposal(typed=False):
-                self._send(protocol.Transcript(item.text, final=False))
+            case Missed():
+                self._take_back_caption()
+                if ARBITRATOR in self._down and self._apology:
+                    self._begin(self.last_utterance + 1, Reply(text=self._apology), False, now_ms)
+                    assert self._playout
+                    _close(self._playout, failed=False)
             case Progress():
                 self._send(protocol.Progress(item.utterance, item.stage, item.detail))
             case Marks() | Speech() | SpeechDone() | protocol.Played():
@@ -56,15 +70,29 @@ class Stage:
         return outputs
 
     def _carry_out(self, decision: Decision, now_ms: int) -> None:
-        if decision.turn:
+        self.last_utterance = max(self.last_utterance, decision.utterance)
+        if decision.turn and decision.action != "ignore":
+            self._captioned = False
             self._send(protocol.Transcript(decision.turn.text, final=True))
+        elif decision.turn:
+            self._take_back_caption()
+        self._captioned |= decision.action == "caption"
         if message := _as_message(decision):
             self._send(message)
         elif decision.action == "say" and decision.reply:
-            self._stop()
-            self._playout = Playout(decision.utterance, decision.reply, decision.more, now_ms)
+            self._begin(decision.utterance, decision.reply, decision.more, now_ms)
         elif self._playout and self._playout.utterance == decision.utterance:
             self._steer(self._playout, decision, now_ms)
+
+    def _begin(self, utterance: int, reply: Reply, more: bool, now_ms: int) -> None:
+        self._stop()
+        self.last_utterance = max(self.last_utterance, utterance)
+        self._playout = Playout(utterance, reply, more, now_ms)
+
+    def _take_back_caption(self) -> None:
+        if self._captioned:
+            self._captioned = False
+            self._send(protocol.Transcript("", final=True))
 
     def _steer(self, playout: Playout, decision: Decision, now_ms: int) -> None:
         match decision.action:
@@ -79,25 +107,32 @@ class Stage:
                 if playout.started:
                     self._send(protocol.SpeechPause(playout.utterance))
                     self._report(playout, "paused")
-            case "resume" if playout.paused:
-                playout.resume()
-                if playout.started:
-                    self._send(protocol.SpeechResume(playout.utterance))
-                    self._report(playout, "resumed")
+            case "resume":
+                self._resume(playout)
             case "stop":
                 self._stop()
 
+    def _resume(self, playout: Playout) -> None:
+        if playout.paused:
+            playout.resume()
+            if playout.started:
+                self._send(protocol.SpeechResume(playout.utterance))
+                self._report(playout, "resumed")
+
     def _adapt(self, status: Status) -> None:
-        self._speaker_down = "speaker" in status.down
-        if ARBITRATOR in status.down:  # Its successor starts idle, with nothing on the screen.
-            self._stop()
+        self._down = status.down
+        if ARBITRATOR in status.down:  # Its successor starts with nothing on the screen.
+            if self._playout and self.can_finish:
+                self._resume(self._playout)
+            else:
+                self._stop()
             self._send(protocol.AvatarState("idle"))
             self._send(protocol.Show((), ()))
 
     def _play(self, playout: Playout, now_ms: int) -> None:
         deadline_ms = _STREAM_DEADLINE_MS if playout.more else _SPEAKER_DEADLINE_MS
         overdue = playout.is_starved and now_ms - playout.news_ms > deadline_ms
-        if not playout.complete and (self._speaker_down or overdue):
+        if not playout.complete and ("speaker" in self._down or overdue):
             _close(playout, failed=True)
         if playout.paused:
             return
@@ -113,7 +148,8 @@ class Stage:
         number = playout.utterance
         if not playout.started:
             playout.started = True
-            self._send(protocol.SpeechStart(number, playout.text, playout.answers, playout.rate))
+            start = (number, playout.text, playout.answers, playout.rate)
+            self._send(protocol.SpeechStart(*start, asks=playout.asks))
             self._report(playout, "started")
         for marks in playout.unsent_marks:
             self._send(protocol.SpeechMarks(number, marks.visemes, marks.words))
@@ -170,6 +206,8 @@ def _as_message(decision: Decision) -> protocol.Message | None:
     match decision.action:
         case "state":
             return protocol.AvatarState(decision.value)  # type: ignore[arg-type]
+        case "caption":
+            return protocol.Transcript(decision.value, final=False)
         case "look":
             return protocol.Gaze(decision.x, decision.y)
         case "express":

@@ -38,6 +38,7 @@ class Status(Event, frozen=True, kw_only=True, tag="session.status"):
     last_utterance: int = 0
     last_visit: int = 0
     in_visit: bool = False
+    playing: bool = False  # The last utterance is being played to its end.
     decided_ms: int = 0  # When its predecessor last decided anything.
 
 
@@ -90,7 +91,7 @@ class Playback(Event, frozen=True, kw_only=True, tag="gateway.playback"):
 class Missed(Event, frozen=True, kw_only=True, tag="gateway.missed"):
     """A fault has swallowed a request, or a sound that may have been one."""
 
-    typed: bool = False  # It was typed or touched, so someone is surely there.
+    certain: bool = False  # It was a request, and not just a sound.
 
 
 Ending = Level | Literal["unclear", "operator", "failed", "withdrawn"]

@@ -66,10 +66,10 @@ def questions(count: int, first: int = 0) -> list[Question]:
     return chosen
 
 
-def facing_frames(data: Path) -> list[bytes]:
+def facing_frames(data: Path, clip_name: str = _FACING_CLIP) -> list[bytes]:
     """JPEGs of a person who faces the camera, forwards then backwards so that they loop."""
     frames: list[bytes] = []
-    with av.open(data / _FACING_CLIP) as clip:
+    with av.open(data / clip_name) as clip:
         stream = clip.streams.video[0]
         for index, frame in enumerate(clip.decode(stream)):
             if index * FRAMES_PER_S / stream.guessed_rate >= len(frames):

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from arbitrator.arbitrator import Arbitrator
 from arbitrator.settings import TurnSettings
+from avatar.kiosk.folder import CONFIGS, read_toml
 from avatar.kiosk.matrix import read_matrix
 from bus.events import (
     Card,
@@ -24,10 +25,7 @@ from bus.events import (
     VoiceActivity,
 )
 
-PHRASES = {
-    name: f"<{name}>"
-    for name in ("greeting", "fallback", "unavailable", "which_meant", "which_card", "cannot_hear")
-}
+PHRASES = {name: f"<{name}>" for name in read_toml(CONFIGS / "phrases.toml")["en"]}
 HOURS = Reply(text="We close at six.", answers=("hours",))
 CAFE = Reply(text="The cafe closes at five.", answers=("cafe",))
 SKILL = Reply(deferred="tickets", answers=("tickets",))

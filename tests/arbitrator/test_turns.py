@@ -130,8 +130,8 @@ def test_a_visitor_is_greeted_once_and_the_next_one_again(seen):
 
 def test_a_face_that_is_hidden_during_a_question_gets_its_answer(seen):
     seen.send(VoiceActivity(stretch=1, speaking=True))
-    seen.wait(0).presence(False).speak().wait(UTTERANCE_MS + 1000).presence(True).wait(20_000)
-    assert (seen.said(), seen.of("end_visit")) == ([HOURS.text], [])
+    seen.wait(0).presence(False).speak().wait(UTTERANCE_MS + 1000)
+    assert (seen.said(), seen.of("stop", "end_visit")) == ([HOURS.text], [])
 
 
 def test_the_operator_outranks_everything(seen):

@@ -4,7 +4,7 @@ import pytest
 
 from avatar.drivers.seat import ARBITRATOR
 from avatar.drivers.virtual import VirtualDriver
-from bus.events import Decision, Handoff, Playback, Reply, Turn
+from bus.events import Decision, Handoff, OperatorCommand, Playback, Reply, StartOver, Turn
 
 
 def test_a_follow_up_leans_on_the_question_before(desk):
@@ -55,3 +55,22 @@ def test_history_holds_what_was_played_and_no_more(museum):
     (handoff,) = [event for event in events if isinstance(event, Handoff)]
     lines = [line.text for line in handoff.conversation]
     assert lines == ["When do you close?", "We are open", "Who won?"]
+
+
+@pytest.mark.parametrize("words", ["Goodbye", "OK thanks, bye!", "That's all, thank you"])
+def test_a_goodbye_ends_the_visit(desk, words):
+    desk.ask("Where are the toilets?")
+    assert desk.ask(words, then_ms=100).answers == ("goodbye",)
+    assert "haven't said anything" in desk.ask("Say that again").text
+
+
+def test_a_question_straight_after_starting_over_knows_nothing_of_the_last(desk):
+    desk.ask("Where are the toilets?")
+    desk.driver.publish(StartOver())
+    assert "haven't said anything" in desk.ask("Say that again").text
+
+
+def test_staff_speech_takes_the_choices_away(desk):
+    desk.ask("Do you have guided tours?")
+    desk.driver.publish(OperatorCommand(command="say", text="How many are you?"))
+    assert desk.ask("two").answers == ()

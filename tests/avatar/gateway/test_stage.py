@@ -125,7 +125,15 @@ def test_an_utterance_ends_when_its_speaker_dies(scene):
     assert (scene.at(2000).reports[-1].status, scene.reports[-1].text) == ("failed", "one")
 
 
-def test_speech_stops_when_the_arbitrator_dies(scene):
+def test_a_whole_answer_is_finished_when_the_arbitrator_dies(scene):
     scene.says("one two three")
+    scene.at(400).decide("pause")
+    scene.at(500).driver.publish(Status(down=("arbitrator",)))
+    assert scene.at(4000).reports[-1].status == "finished"
+
+
+def test_one_that_is_still_being_written_stops(scene):
+    scene.decide("say", reply=Reply(text="one two three"), more=True)
+    scene.voice("one two three", done=False)
     scene.at(500).driver.publish(Status(down=("arbitrator",)))
     assert scene.messages[-3:] == ["speech.stop", "state", "show"]

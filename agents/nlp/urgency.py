@@ -1,0 +1,64 @@
+"""Finds a cry for help, in any part of what was said, before anything else is tried."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from agents.nlp.intents import Match
+from agents.nlp.knowledge import Knowledge
+from agents.nlp.lexicon import content_words, holds, plain
+from agents.nlp.overlap import stems
+
+UNSURE = 0.5  # The certainty of a mere sign of an emergency, which is enough to ask.
+_MAX_CLAUSES = 4
+_MIN_IN_SCOPE = 0.75
+_MIN_QUESTION_SIMILARITY = 0.8  # "Can I smoke?" shares its topic with a fire, and no more.
+
+
+def find_urgent(
+    text: str,
+    knowledge: Knowledge,
+    closed: set[str],
+    match: Callable[[str], Match],
+    similarity: Callable[[str, str], float],
+) -> tuple[str, float] | None:
+    """The urgent row that the text may call for, and the chance that it does."""
+    rows = [row.id for row in knowledge.urgent if row.id not in closed]
+    if not rows:
+        return None
+    cut = rf"(?<=[,.;!?])\s+|\s+{knowledge.lexicon.joiner}\s+"
+    clauses = [each for each in re.split(cut, text) if plain(each)]
+    affirmed = [clause for clause in clauses if not denies_urgency(clause, knowledge)]
+    if not affirmed:
+        return None
+    whole = " ".join(affirmed)
+
+    def findings() -> Iterator[tuple[float, str]]:
+        for piece in dict.fromkeys((whole, *affirmed[:_MAX_CLAUSES])):
+            if not content_words(plain(piece), knowledge.lexicon):
+                continue
+            found = match(piece)
+            is_calm = piece.endswith("?") and found.similarity < _MIN_QUESTION_SIMILARITY
+            if found.answer in rows and found.in_scope >= _MIN_IN_SCOPE and not is_calm:
+                yield found.confidence, found.answer
+        if match(whole).similarity < 1:
+            for row in knowledge.keywords.named(whole, knowledge.rows.keys() - rows):
+                if row in rows:
+                    yield UNSURE, row
+            if holds(knowledge.lexicon.alarm, plain(whole)):
+                yield UNSURE, max(rows, key=lambda row: similarity(row, whole))
+
+    certainty, row = max(findings(), default=(0.0, ""))
+    return (row, certainty) if row else None
+
+
+def denies_urgency(clause: str, knowledge: Knowledge) -> bool:
+    """Whether it is like "I don't need a doctor", which negates
+    what an urgent row's examples affirm. "He isn't breathing"
+    negates nothing that they do."""
+    lexicon, words = knowledge.lexicon, plain(clause)
+    negation = re.search(rf"\b{lexicon.negation}\b", words)
+    if negation is None or words in knowledge.owners or holds(lexicon.grave_negation, words):
+        return False
+    negated = words[negation.end() :]
+    named = set(stems(content_words(negated, lexicon)))
+    return holds(lexicon.alarm, negated) or not named.isdisjoint(knowledge.urgent_stems)
