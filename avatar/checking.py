@@ -13,7 +13,7 @@ from agents.nlp.lexicon import plain
 from arbitrator.matrix import Matrix
 from avatar.errors import InputError
 from avatar.fetching import fetch_models
-from avatar.kiosk.content import kiosk_cache
+from avatar.kiosk.content import folder_cache
 from avatar.kiosk.documents import SUFFIXES, document_files, read_passages
 from avatar.kiosk.folder import Kiosk, open_kiosk
 from avatar.kiosk.look import look_warnings
@@ -41,7 +41,7 @@ class Review:
         self._places: dict[str, str] = {}  # Of rows, by id.
         self._kiosk = kiosk = self._open(folder)
         sheet_files(kiosk.folder)
-        self._cache = kiosk_cache(kiosk, self._runtime)
+        self._cache = folder_cache(kiosk.folder, self._runtime)
         self.content = Content(kiosk.name, kiosk.settings.language, {}, ())
         steps = (
             self._settings, self._skills_and_sheet, self._documents, self._examples,

@@ -20,6 +20,7 @@ from avatar.gateway.hub import Hub
 from avatar.gateway.routes import build_app
 from avatar.kiosk.folder import Kiosk
 from avatar.pages import page_routes
+from avatar.processes.content_status import ContentStatus
 from avatar.processes.supervisor import Supervisor
 from avatar.telemetry.metrics import Metrics
 from avatar.telemetry.tracing import open_tracer
@@ -40,6 +41,7 @@ class Plan:
     broker: BrokerAddress
     record: Path | None
     console_token: str
+    suggestions: tuple[str, ...]  # Until nlp reports its own.
 
 
 class _Server(uvicorn.Server):
@@ -55,9 +57,12 @@ async def serve(plan: Plan, supervisor: Supervisor, on_ready: Callable[[Hub], No
     hub = Hub(plan.kiosk, plan.broker, supervisor)
     metrics = Metrics()
     hub.on_drop = metrics.dropped
-    console = Console(plan.kiosk, plan.console_token, hub.health, hub.command)
+    content = ContentStatus(lambda: hub.roster.beats, plan.suggestions)
+    console = Console(
+        plan.kiosk, plan.console_token, hub.health, hub.command, content_fault=content.fault
+    )
     hub.observers.members += [metrics, console, TurnLog()]
-    pages = [*console.routes, *page_routes(plan.kiosk)]
+    pages = [*console.routes, *page_routes(plan.kiosk, content.suggestions)]
     server = _server(plan, build_app(hub, plan.kiosk.settings, plan.access, metrics.render, pages))
     stopping = _stop_signal()
     gc.freeze()  # A full collection would otherwise walk every imported module in mid-turn.
@@ -66,7 +71,12 @@ async def serve(plan: Plan, supervisor: Supervisor, on_ready: Callable[[Hub], No
         try:
             async with asyncio.TaskGroup() as group:
                 group.create_task(server.serve([plan.listener]))
-                work = (hub.bus.run(), hub.beat(), supervisor.run(metrics.restarted))
+                work = (
+                    hub.bus.run(),
+                    hub.beat(),
+                    content.follow(),
+                    supervisor.run(metrics.restarted),
+                )
                 tasks = [group.create_task(each) for each in (*work, _announce(hub, on_ready))]
                 await stopping.wait()
                 await hub.close_sessions()

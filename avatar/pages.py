@@ -1,6 +1,5 @@
 """Serves the kiosk page, the JavaScript client, and the two things it needs of the kiosk folder."""
 
-import contextlib
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from starlette.routing import BaseRoute, Route
 from starlette.staticfiles import StaticFiles
 
 from avatar.errors import InputError
-from avatar.kiosk.content import suggestions
+from avatar.kiosk.content import read_content, suggestions
 from avatar.kiosk.folder import Kiosk
 from avatar.kiosk.look import VISEME_MAPS, WEB, avatar_file
 
@@ -30,15 +29,17 @@ _INERT = {"Content-Security-Policy": "sandbox"}  # An SVG opened by itself could
 _FOR_ANY_PAGE = {"Access-Control-Allow-Origin": "*"}  # Only for files that are the same everywhere.
 
 _Endpoint = Callable[[Request], Awaitable[Response]]
+_Offered = Callable[[], tuple[str, ...]]
 
 
-def page_routes(kiosk: Kiosk) -> list[BaseRoute]:
+def page_routes(kiosk: Kiosk, offered: _Offered | None = None) -> list[BaseRoute]:
+    """`offered` gives the questions to suggest. Without it, they are read from the folder."""
     if not (DIST / "kiosk-page.html").exists():
         raise InputError(f"The pages are not built. Run `npm ci && npm run build` in {WEB}.")
     avatar = avatar_file(kiosk).resolve()
     return [
         Route("/", _file(DIST / "kiosk-page.html", page_headers(kiosk.settings.network.origins))),
-        Route("/page.json", _Configuration(kiosk).get),
+        Route("/page.json", _Configuration(kiosk, offered).get),
         Route("/avatar.glb", _file(avatar, _INERT)),
         Route("/pictures/{name:path}", _folder(kiosk.folder / "pictures", PICTURE_SUFFIXES)),
         Route("/static/{name}", _folder(DIST, (".js", ".css", ".woff2"))),
@@ -81,15 +82,12 @@ async def _send(request: Request, folder: Path, name: str, headers: Mapping[str,
 class _Configuration:
     """The `Config` of web/src/kiosk/config.ts."""
 
-    def __init__(self, kiosk: Kiosk) -> None:
+    def __init__(self, kiosk: Kiosk, offered: _Offered | None) -> None:
         self._kiosk = kiosk
-        self._suggestions: tuple[str, ...] = ()
+        self._offered = offered or (lambda: suggestions(read_content(kiosk)))
 
-    def get(self, _: Request) -> Response:
-        # While the sheet is broken the old answers are still given, so the old questions stay.
-        with contextlib.suppress(InputError):
-            self._suggestions = suggestions(self._kiosk)
-        return JSONResponse(self._settings() | {"suggestions": self._suggestions}, headers=_FRESH)
+    async def get(self, _: Request) -> Response:
+        return JSONResponse(self._settings() | {"suggestions": self._offered()}, headers=_FRESH)
 
     def _settings(self) -> dict[str, Any]:
         settings = self._kiosk.settings

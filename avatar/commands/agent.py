@@ -3,6 +3,7 @@
 import contextlib
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote
 
 import typer
 
@@ -19,18 +20,20 @@ def agent(
     """Add one worker to the kiosks on a broker."""
     from avatar import logs
     from avatar.fetching import fetch_models
-    from avatar.kiosk.folder import open_kiosk
+    from avatar.kiosk.folder import CONFIGS
+    from avatar.kiosk.versions import Versions
     from avatar.lineup import agent_names, kiosk_models
     from avatar.processes.supervisor import new_worker_id
-    from avatar.processes.worker import run_worker
+    from avatar.processes.worker import AgentProcess
     from models.runtime import Runtime
 
-    opened = open_kiosk(kiosk)
+    logs.configure(name)
+    folder, runtime = (kiosk or CONFIGS / "museum").resolve(), Runtime(device.device)
+    process = AgentProcess(name, Versions(folder, quote(name, safe=""), runtime), alone=True)
+    opened = process.kiosk
     if name not in (names := agent_names(opened)):
         raise InputError(f"This kiosk has no agent {name!r}. Choose from {', '.join(names)}.")
-    logs.configure(name)
     address = reachable_broker(broker)
-    runtime = Runtime(device.device)
     fetch_models(kiosk_models(opened, [name]), runtime.store)
     with contextlib.suppress(KeyboardInterrupt):
-        run_worker(name, new_worker_id(name), opened, address, runtime)
+        process.run(new_worker_id(name), address, runtime)

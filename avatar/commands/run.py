@@ -48,31 +48,37 @@ def run(
     from avatar import logs
     from avatar.fetching import fetch_models
     from avatar.gateway.access import Access
-    from avatar.kiosk.content import read_content
+    from avatar.kiosk.content import suggestions
     from avatar.kiosk.folder import open_kiosk
-    from avatar.kiosk.matrix import kiosk_matrix
+    from avatar.kiosk.versions import Versions, first_version
     from avatar.lineup import agent_names, kiosk_models
     from avatar.loop import run_loop
     from avatar.processes.child import BROKER
     from avatar.processes.supervisor import Supervisor
     from bus.address import BrokerAddress
+    from models.runtime import Runtime
     from models.store import Store
 
     logs.configure("gateway")
     opened = open_kiosk(kiosk)
-    read_content(opened)  # A fault in either is reported once, before any download.
-    kiosk_matrix(opened)
+    version = first_version(opened)  # A fault is reported once, before any download.
     access = Access.choose(host, tls_cert, proxy, opened.settings.network.origins)
     if not (workers or broker):
         raise InputError("--no-workers needs --broker, through which the workers are found.")
     address = reachable_broker(broker) if broker else BrokerAddress.embedded()
     agents = agent_names(opened) if workers else ()
     children = agents if broker else (BROKER, *agents)
-    with _listen(host, port) as listener:
+    with _listen(host, port) as listener, contextlib.ExitStack() as closing:
         fetch_models(kiosk_models(opened, agents), Store())
         url = access.proxy or _url(host, listener.getsockname()[1], tls=bool(tls_cert))
+        owner = "{}-{}".format(*listener.getsockname())
+        versions = Versions(opened.folder, owner, Runtime())
+        closing.callback(versions.discard)
+        versions.accept(version)
+        offered = suggestions(version.content)
+        del version  # The gateway need not hold a large sheet for as long as it runs.
         with (
-            Supervisor(children, str(opened.folder), address, device.device) as supervisor,
+            Supervisor(children, opened, owner, address, device.device) as supervisor,
             _console_token(url) as (token, console_hint),
         ):
             from avatar.engine import Plan, serve  # Imported while the children load.
@@ -83,7 +89,9 @@ def run(
                 print(f"{opened.name} is ready at {url}/{suffix}")
                 print(f"Models run on: {', '.join(devices)}. Console: {console_hint}", flush=True)
 
-            plan = Plan(opened, listener, access, tls_cert, tls_key, address, record, token)
+            plan = Plan(
+                opened, listener, access, tls_cert, tls_key, address, record, token, offered
+            )
             run_loop(serve(plan, supervisor, announce))
 
 

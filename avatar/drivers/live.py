@@ -128,6 +128,8 @@ class Worker:
         self, name: str, worker_id: str, agent: Agent, address: BrokerAddress, kiosk: str
     ) -> None:
         self.device = ""
+        self.content_fault = ""
+        self.suggestions: tuple[str, ...] | None = None
         self._name = name
         self._id = worker_id
         self._agent = agent
@@ -164,6 +166,8 @@ class Worker:
                 sessions=len(self._sessions),
                 device=self.device,
                 dropped=dict(self.bus.dropped),
+                content_fault=self.content_fault,
+                suggestions=self.suggestions,
             )
         )
 

@@ -1,45 +1,67 @@
-"""The kiosk's sheet and phrases, and what other agents draw from them. No skill is run here."""
+"""Reads a kiosk's content, and draws from it what the page and the other agents need."""
 
 import hashlib
+import logging
 import os
 import re
 from collections import Counter
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
 
 from agents.nlp.cache import Cache
 from agents.nlp.content import Content
 from agents.nlp.lexicon import lexicon, plain
 from avatar.errors import InputError
+from avatar.kiosk.documents import read_passages
 from avatar.kiosk.folder import Kiosk
 from avatar.kiosk.phrases import BLANK, kiosk_phrases
-from avatar.kiosk.sheet import read_sheet
+from avatar.kiosk.sheet import Sheet, link_faults, read_sheet
+from avatar.kiosk.skills import read_skills
 from models.runtime import Runtime
 
 _MAX_NAMES = 8  # Each costs Whisper time, and tempts it to hear that name in noise.
 _MAX_SUGGESTIONS = 4
+_MAX_LOGGED_WARNINGS = 5  # `avatar check` lists them all.
 _INNER_CAPITALS = re.compile(r"(?<=[a-zà-ÿ,] )[A-ZÀ-Þ][a-zà-ÿ]{2,}(?: [A-ZÀ-Þ][a-zà-ÿ]{2,})*")
+
+_log = logging.getLogger(__name__)
 
 
 def read_content(kiosk: Kiosk) -> Content:
     """Without skills or documents. Raises `InputError` for the first fault."""
-    sheet = read_sheet(kiosk.folder, kiosk.settings.language)
+    return _content(kiosk, read_sheet(kiosk.folder, kiosk.settings.language))
+
+
+def read_whole_content(kiosk: Kiosk, cache: Cache) -> Content:
+    """This runs the kiosk's skills."""
+    skills, sheet = read_skills(kiosk.folder), read_sheet(kiosk.folder, kiosk.settings.language)
+    content = _content(kiosk, sheet)
+    for fault in link_faults(sheet, [skill.id for skill in skills]):
+        raise InputError(fault)
+    for warning in sheet.warnings[:_MAX_LOGGED_WARNINGS]:
+        _log.warning('event="the sheet may be misread" cause=%r', warning)
+    return replace(content, skills=skills, passages=read_passages(kiosk.folder, cache))
+
+
+def _content(kiosk: Kiosk, sheet: Sheet) -> Content:
     if sheet.faults:
         raise InputError(sheet.faults[0])
     rows = tuple(sheet.rows.values())
     return Content(kiosk.name, kiosk.settings.language, kiosk_phrases(kiosk), rows)
 
 
-def kiosk_cache(kiosk: Kiosk, runtime: Runtime) -> Cache:
-    return Cache(runtime.cache / "nlp" / hashlib.sha256(os.fsencode(kiosk.folder)).hexdigest()[:16])
+def folder_cache(folder: Path, runtime: Runtime) -> Cache:
+    return Cache(runtime.cache / "nlp" / hashlib.sha256(os.fsencode(folder)).hexdigest()[:16])
 
 
-def fixed_texts(kiosk: Kiosk) -> tuple[str, ...]:
+def fixed_texts(content: Content) -> tuple[str, ...]:
     """What may be said word for word, and so can be rendered ahead: phrases, then answers."""
-    content = read_content(kiosk)
     phrases = [text for text in content.phrases.values() if not BLANK.search(text)]
     return tuple(dict.fromkeys((*phrases, *(row.answer for row in content.rows))))
 
 
-def kiosk_names(kiosk: Kiosk) -> tuple[str, ...]:
+def kiosk_names(kiosk: Kiosk, content: Content | None = None) -> tuple[str, ...]:
     """The proper names that visitors are likeliest to say, for the recogniser to expect.
 
     They are the `names` setting, or else words that example questions capitalise in mid-sentence.
@@ -50,13 +72,14 @@ def kiosk_names(kiosk: Kiosk) -> tuple[str, ...]:
         return ()
     words = lexicon(kiosk.settings.language)
     common = re.compile("|".join((*words.weekdays, *words.months, words.common_names)))
-    questions = (question for row in read_content(kiosk).rows for question in row.questions)
+    rows = (content or read_content(kiosk)).rows
+    questions = (question for row in rows for question in row.questions)
     names = Counter(name for question in questions for name in _INNER_CAPITALS.findall(question))
     unusual = [name for name, _ in names.most_common() if not common.fullmatch(plain(name))]
     return tuple(unusual[:_MAX_NAMES])
 
 
-def suggestions(kiosk: Kiosk) -> tuple[str, ...]:
+def suggestions(content: Content) -> tuple[str, ...]:
     """Questions to offer on the screen: the first example of each of the first lasting rows."""
-    rows = (row for row in read_content(kiosk).rows if row.questions and not row.is_dated)
-    return tuple(row.questions[0] for row in rows)[:_MAX_SUGGESTIONS]
+    rows = (row for row in content.rows if row.questions and not row.is_dated)
+    return tuple(row.questions[0] for row in islice(rows, _MAX_SUGGESTIONS))

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 from importlib import import_module
-from typing import Protocol, cast
+from typing import Any, Protocol, cast, runtime_checkable
 
+from agents.nlp.content import Content
 from avatar.errors import InputError
 from avatar.kiosk.folder import Kiosk
 from avatar.lineup.plugin import PluginRecipe
@@ -17,16 +18,22 @@ _RESERVED = (*BUILT_IN, "gateway", "broker", "journal")
 
 
 class Recipe(Protocol):
-    """Each built-in agent's module in this package is one.
-
-    One that also has `reload(agent, kiosk)` is given the kiosk again, on a thread, whenever a file
-    in its folder is saved. If that raises `InputError`, the agent goes on as it was.
-    """
+    """Each built-in agent's module in this package is one."""
 
     def models(self, kiosk: Kiosk) -> tuple[Model, ...]:
         """What must be in the store before `load`. This imports no model library."""
 
     def load(self, kiosk: Kiosk, runtime: Runtime) -> Agent: ...
+
+
+@runtime_checkable
+class ContentRecipe(Recipe, Protocol):
+    """Of an agent that draws on the content. Given none, it reads the kiosk's folder."""
+
+    def load(self, kiosk: Kiosk, runtime: Runtime, content: Content | None = None) -> Agent: ...
+
+    def reload(self, agent: Any, kiosk: Kiosk, content: Content) -> None:
+        """Called on a thread, with each new version that has passed its checks."""
 
 
 def agent_names(kiosk: Kiosk) -> tuple[str, ...]:

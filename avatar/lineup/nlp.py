@@ -2,18 +2,12 @@
 
 import logging
 import os
-from dataclasses import replace
 
 from agents.nlp.agent import NlpAgent
-from agents.nlp.cache import Cache
 from agents.nlp.content import Content
 from agents.nlp.knowledge import Knowledge
-from avatar.errors import InputError
-from avatar.kiosk.content import kiosk_cache, read_content
-from avatar.kiosk.documents import read_passages
+from avatar.kiosk.content import folder_cache, read_whole_content
 from avatar.kiosk.folder import Kiosk
-from avatar.kiosk.sheet import link_faults, read_sheet
-from avatar.kiosk.skills import read_skills
 from models.embedding import Embedder, embedding_model
 from models.runtime import Runtime
 from models.store import Model, ModelError
@@ -25,31 +19,23 @@ def models(kiosk: Kiosk) -> tuple[Model, ...]:
     return (embedding_model(kiosk.settings.language),)
 
 
-def load(kiosk: Kiosk, runtime: Runtime) -> NlpAgent:
-    cache = kiosk_cache(kiosk, runtime)
-    content = _whole_content(kiosk, cache)
+def load(kiosk: Kiosk, runtime: Runtime, content: Content | None = None) -> NlpAgent:
+    cache = folder_cache(kiosk.folder, runtime)
+    content = content or read_whole_content(kiosk, cache)
+    _warn_of_missing_keys(kiosk)
     return NlpAgent(Knowledge(content, kiosk.settings.nlp, _embedder(kiosk, runtime), cache))
 
 
-def reload(agent: NlpAgent, kiosk: Kiosk) -> None:
+def reload(agent: NlpAgent, kiosk: Kiosk, content: Content) -> None:
     old = agent.knowledge
-    if kiosk.settings.language != old.content.language:
-        raise InputError(
-            f"{kiosk.folder / 'kiosk.toml'}: restart the kiosk to change its language."
-        )
-    content = _whole_content(kiosk, old.cache)
+    _warn_of_missing_keys(kiosk)
     agent.learn(Knowledge(content, kiosk.settings.nlp, old.embedder, old.cache))
 
 
-def _whole_content(kiosk: Kiosk, cache: Cache) -> Content:
-    content, skills = read_content(kiosk), read_skills(kiosk.folder)
-    if skills or any(row.links for row in content.rows):
-        for fault in link_faults(read_sheet(kiosk.folder), [skill.id for skill in skills]):
-            raise InputError(fault)
+def _warn_of_missing_keys(kiosk: Kiosk) -> None:
     for server in kiosk.settings.nlp.llm:
         if server.key_env and not os.environ.get(server.key_env):
             log.warning("The key of the language model %s is not in the environment.", server.model)
-    return replace(content, skills=skills, passages=read_passages(kiosk.folder, cache))
 
 
 def _embedder(kiosk: Kiosk, runtime: Runtime) -> Embedder | None:

@@ -3,9 +3,10 @@
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from agents.nlp.content import Content
 from agents.speaker.settings import DEFAULT_VOICES
 from avatar.errors import InputError
-from avatar.kiosk.content import fixed_texts
+from avatar.kiosk.content import fixed_texts, read_content
 from avatar.kiosk.folder import Kiosk
 from models.piper.voices import voice_model
 from models.runtime import Runtime
@@ -20,7 +21,7 @@ def models(kiosk: Kiosk) -> tuple[Model, ...]:
     return (voice_model(settings.speaker.voice or DEFAULT_VOICES[settings.language]),)
 
 
-def load(kiosk: Kiosk, runtime: Runtime) -> "Speaker":
+def load(kiosk: Kiosk, runtime: Runtime, content: Content | None = None) -> "Speaker":
     from agents.speaker.agent import Speaker
     from models.piper.synthesiser import Piper
 
@@ -29,9 +30,9 @@ def load(kiosk: Kiosk, runtime: Runtime) -> "Speaker":
     settings = kiosk.settings
     speaker = Speaker(voice, settings.language, settings.speaker, runtime.cache / "speech")
     with suppress(InputError):  # A broken sheet is nlp's to report, and must not cost the voice.
-        reload(speaker, kiosk)
+        reload(speaker, kiosk, content or read_content(kiosk))
     return speaker
 
 
-def reload(speaker: "Speaker", kiosk: Kiosk) -> None:
-    speaker.set_fixed_texts(fixed_texts(kiosk))
+def reload(speaker: "Speaker", kiosk: Kiosk, content: Content) -> None:
+    speaker.set_fixed_texts(fixed_texts(content))

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from avatar.kiosk.content import kiosk_names
+from agents.nlp.content import Content
+from avatar.kiosk.content import kiosk_names, read_content
 from avatar.kiosk.folder import Kiosk
 from models.runtime import Runtime
 from models.store import Model
@@ -16,7 +17,7 @@ def models(kiosk: Kiosk) -> tuple[Model, ...]:
     return (whisper_model(kiosk.settings.voice.model),)
 
 
-def load(kiosk: Kiosk, runtime: Runtime) -> "VoiceAgent":
+def load(kiosk: Kiosk, runtime: Runtime, content: Content | None = None) -> "VoiceAgent":
     from agents.voice.agent import VoiceAgent
 
     settings = kiosk.settings
@@ -27,9 +28,9 @@ def load(kiosk: Kiosk, runtime: Runtime) -> "VoiceAgent":
         push_to_talk=settings.turns.push_to_talk,
         half_duplex=settings.turns.half_duplex,
     )
-    reload(agent, kiosk)
+    reload(agent, kiosk, content or read_content(kiosk))
     return agent
 
 
-def reload(agent: "VoiceAgent", kiosk: Kiosk) -> None:
-    agent.transcriber.expect(kiosk_names(kiosk))
+def reload(agent: "VoiceAgent", kiosk: Kiosk, content: Content) -> None:
+    agent.transcriber.expect(kiosk_names(kiosk, content))

@@ -5,9 +5,9 @@ that pipe closes. If it cannot start, it writes the cause to standard output.
 """
 
 import os
+import pickle
 import signal
 import sys
-from pathlib import Path
 from threading import Thread
 
 import msgspec
@@ -24,7 +24,8 @@ BROKER = "broker"
 
 class Orders(msgspec.Struct, frozen=True):
     worker_id: str
-    kiosk: str
+    kiosk: bytes  # Pickled, as the engine opened it: the folder may be broken by now.
+    owner: str  # Of the content's last good version.
     address: BrokerAddress
     device: Device
 
@@ -49,11 +50,12 @@ def _run(name: str, orders: Orders) -> None:
 
         run_loop(serve(orders.address))
     else:
-        from avatar.kiosk.folder import open_kiosk
-        from avatar.processes.worker import run_worker
+        from avatar.kiosk.versions import Versions
+        from avatar.processes.worker import AgentProcess
 
-        kiosk = open_kiosk(Path(orders.kiosk))
-        run_worker(name, orders.worker_id, kiosk, orders.address, Runtime(orders.device))
+        kiosk, runtime = pickle.loads(orders.kiosk), Runtime(orders.device)
+        versions = Versions(kiosk.folder, orders.owner, runtime, kiosk)
+        AgentProcess(name, versions).run(orders.worker_id, orders.address, runtime)
 
 
 def _exit_with_supervisor() -> None:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import os
+import pickle
 import secrets
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from typing import Self
 import msgspec
 
 from avatar.errors import InputError
+from avatar.kiosk.folder import Kiosk
 from avatar.processes.child import BROKER, Orders
 from bus.address import BrokerAddress
 from models.runtime import Device
@@ -48,10 +50,11 @@ class Supervisor:
     """Leaving its `with` block ends every child."""
 
     def __init__(
-        self, names: Iterable[str], kiosk: str, address: BrokerAddress, device: Device
+        self, names: Iterable[str], kiosk: Kiosk, owner: str, address: BrokerAddress, device: Device
     ) -> None:
         self._names = tuple(names)
-        self._kiosk = kiosk
+        self._kiosk = pickle.dumps(kiosk)
+        self._owner = owner
         self._address = address
         self._device = device
         self._children: dict[str, _Child] = {}
@@ -117,7 +120,7 @@ class Supervisor:
             env=_ENVIRONMENT | dict(os.environ),
         )  # In our own session: Linux shares the CPU evenly among sessions, whatever the niceness.
         self._children[name] = _Child(name, process, worker_id, time.monotonic())
-        orders = Orders(worker_id, self._kiosk, self._address, self._device)
+        orders = Orders(worker_id, self._kiosk, self._owner, self._address, self._device)
         assert process.stdin
         with contextlib.suppress(BrokenPipeError):  # Dead already, which `_keep_alive` will see.
             process.stdin.write(msgspec.json.encode(orders) + b"\n")

@@ -1,83 +1,111 @@
-"""A worker's life: load one agent, serve sessions, and follow edits to the kiosk's folder."""
+"""A worker's life: load one agent, serve sessions, and follow edits to the kiosk's content."""
 
 import asyncio
 import gc
 import logging
 import os
 from collections.abc import Callable
-from functools import partial
-from pathlib import Path
 
 from avatar.drivers.live import Worker
 from avatar.errors import InputError
-from avatar.kiosk.folder import Kiosk, open_kiosk
-from avatar.lineup import recipe
+from avatar.kiosk.content import suggestions
+from avatar.kiosk.versions import Version, Versions
+from avatar.lineup import ContentRecipe, recipe
 from avatar.loop import run_loop
 from bus.address import BrokerAddress
 from models.runtime import Runtime
 
 _SPEECH_PATH = ("voice", "nlp", "arbitrator", "speaker")
 _NICENESS = 8  # Of every other agent: speech outranks them for the CPU.
-_WATCH_S = 0.5
+_WATCH_S = 0.25
 
 _log = logging.getLogger(__name__)
 
 
-def run_worker(
-    name: str, worker_id: str, kiosk: Kiosk, address: BrokerAddress, runtime: Runtime
-) -> None:
-    maker = recipe(name)
-    files = _fingerprint(kiosk.folder)
-    agent = maker.load(kiosk, runtime)
-    if name not in _SPEECH_PATH and hasattr(os, "nice"):
-        os.nice(_NICENESS)
-    gc.freeze()  # A full collection would otherwise walk every imported module in mid-turn.
+class AgentProcess:
+    """In an engine, nlp checks the folder and the others follow what it accepts.
 
-    async def serve() -> None:
-        worker = Worker(name, worker_id, agent, address, kiosk.id)
+    A worker that is `alone` has no nlp beside it, so it checks its own copy of the folder.
+    """
+
+    def __init__(self, name: str, versions: Versions, *, alone: bool = False) -> None:
+        self._name = name
+        self._versions = versions
+        self._loaded = versions.saved_stamp()
+        accepted = None if alone or name == "nlp" else versions.last_good()
+        self._checks = accepted is None
+        if self._checks:
+            self._loaded = versions.folder_stamp()
+        self._version = accepted or versions.read_or_last_good(with_skills=name == "nlp")
+        self.kiosk = versions.running = versions.running or self._version.kiosk
+
+    def run(self, worker_id: str, address: BrokerAddress, runtime: Runtime) -> None:
+        self._recipe = maker = recipe(self._name)
+        if isinstance(maker, ContentRecipe):
+            self._agent = maker.load(self._version.kiosk, runtime, self._version.content)
+        elif self._name == "arbitrator":  # It reads matrix.toml.
+            with self._version.as_folder() as kiosk:
+                self._agent = maker.load(kiosk, runtime)
+        else:
+            self._agent = maker.load(self._version.kiosk, runtime)
+        if self._checks and not self._versions.fault:
+            self._versions.accept(self._version)
+        if self._name not in _SPEECH_PATH and hasattr(os, "nice"):
+            os.nice(_NICENESS)
+        gc.freeze()  # A full collection would otherwise walk every imported module in mid-turn.
+        run_loop(self._serve(worker_id, address, runtime))
+
+    async def _serve(self, worker_id: str, address: BrokerAddress, runtime: Runtime) -> None:
+        worker = Worker(self._name, worker_id, self._agent, address, self.kiosk.id)
         worker.device = "+".join(sorted(runtime.chosen))
+        self._report(worker)
         worker.start_chores()
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(worker.bus.run())
-            if reload := getattr(maker, "reload", None):
-                tasks.create_task(_reload_on_save(partial(reload, agent), worker, kiosk, files))
+            if self._checks:
+                tasks.create_task(self._watch(worker, self._versions.folder_stamp))
+            elif isinstance(self._recipe, ContentRecipe):
+                tasks.create_task(self._watch(worker, self._versions.saved_stamp))
             await worker.beat_until_hung()
             _log.error('event="a job has hung, so this worker exits"')
             os._exit(1)  # The stuck thread cannot be ended, and a clean exit might wait for it.
 
-    run_loop(serve())
+    async def _watch(self, worker: Worker, stamp: Callable[[], int]) -> None:
+        seen = self._loaded
+        while True:
+            await asyncio.sleep(_WATCH_S)
+            earlier, seen = seen, await asyncio.to_thread(stamp)
+            is_being_written = self._checks and seen != earlier
+            if is_being_written or seen == self._loaded:
+                continue
+            self._loaded = seen
+            try:
+                if await asyncio.to_thread(self._reload):
+                    _log.info('event="reloaded the kiosk"')
+                    worker.start_chores()
+            except InputError as error:
+                self._versions.refuse(str(error))
+            except Exception as error:
+                _log.exception('event="a reload failed"')
+                self._versions.refuse(f"{self.kiosk.folder} was not reloaded: {error!r}.")
+            self._report(worker)
+
+    def _reload(self) -> bool:
+        version = self._versions.read() if self._checks else self._versions.last_good()
+        if not version or (not self._checks and _says_the_same(version, self._version)):
+            return False
+        if isinstance(self._recipe, ContentRecipe):
+            self._recipe.reload(self._agent, version.kiosk, version.content)
+        self._version = version
+        if self._checks:
+            self._versions.accept(version)
+        return True
+
+    def _report(self, worker: Worker) -> None:
+        worker.content_fault = self._versions.fault.encode(errors="replace").decode()[:2000]
+        if self._name == "nlp":
+            worker.suggestions = suggestions(self._version.content)
 
 
-async def _reload_on_save(
-    reload: Callable[[Kiosk], None], worker: Worker, kiosk: Kiosk, loaded: int
-) -> None:
-    seen = loaded
-    while True:
-        await asyncio.sleep(_WATCH_S)
-        earlier, seen = seen, await asyncio.to_thread(_fingerprint, kiosk.folder)
-        if seen != earlier or seen == loaded:  # Still being written, or nothing new.
-            continue
-        loaded = seen
-        try:
-            await asyncio.to_thread(lambda: reload(open_kiosk(kiosk.folder)))
-        except InputError as error:
-            _log.error('event="kept the old content" cause=%r', str(error))
-        except Exception:
-            _log.exception('event="kept the old content"')
-        else:
-            _log.info('event="reloaded the kiosk"')
-            worker.start_chores()
-
-
-def _fingerprint(folder: Path) -> int:
-    """Changes when a file of content is saved. Recordings and logs beside it do not count."""
-    files = [*folder.glob("answers.*"), *folder.glob("*.toml"), *folder.glob("*.py")]
-    files += [*folder.glob("*.csv"), *folder.glob("documents/**/*"), *folder.glob("skills/**/*.py")]
-    stamps = set()
-    for file in files:
-        try:
-            stat = file.stat()
-        except OSError:  # An editor's temporary file, gone already.
-            continue
-        stamps.add((file, stat.st_mtime_ns, stat.st_size))
-    return hash(frozenset(stamps))
+def _says_the_same(new: Version, old: Version) -> bool:
+    return (new.kiosk, new.content.rows) == (old.kiosk, old.content.rows)

@@ -12,6 +12,8 @@ class Heartbeat(Event, frozen=True, kw_only=True, tag="worker.heartbeat"):
     sessions: int = 0
     device: str = ""
     dropped: dict[str, int] = {}  # By queue, since it started.
+    content_fault: str = ""  # Why it keeps to an earlier version of the kiosk's content.
+    suggestions: tuple[str, ...] | None = None  # From nlp: questions for the page to offer.
 
 
 class Seat(Value, frozen=True, kw_only=True):

@@ -11,6 +11,7 @@ import pytest
 import websockets
 
 from avatar.kiosk.folder import CONFIGS
+from avatar.lineup import BUILT_IN
 from bus.address import BrokerAddress
 from bus.connection import BrokerError, probe
 from tests.clients import connect
@@ -27,19 +28,53 @@ def small(tmp_path_factory):
         yield engine, folder / "answers.csv"
 
 
-async def test_a_saved_sheet_is_reloaded_and_a_broken_one_changes_nothing(small):
+async def test_a_broken_folder_changes_nothing_even_when_every_worker_restarts(small):
     engine, sheet = small
+    folder, token = sheet.parent, {"Authorization": f"Bearer {engine.console_token}"}
 
-    async def save(answer, logged):
-        sheet.write_text(SHEET.format(answer))
-        await asyncio.to_thread(wait_until, lambda: logged in engine.output, logged)
+    def offered():
+        return httpx.get(f"{engine.url}/page.json").json()["suggestions"]
 
-    async with connect(engine.url, microphone=False) as client:
-        await save("At seven.", 'process=nlp event="reloaded the kiosk"')
-        assert (await client.ask("When do you close?")).text == "At seven."
-        await save("", 'row 2: "hours" has no answer')
-        assert (await client.ask("When do you close?")).text == "At seven."
-    sheet.write_text(SHEET.format("At six."))
+    def fault():
+        live = httpx.get(f"{engine.url}/console/api/live", headers=token)
+        return live.json()["content_fault"]
+
+    async def until(condition):
+        await asyncio.to_thread(wait_until, condition, "the engine to follow", 60)
+
+    async def answer():
+        async with connect(engine.url, microphone=False) as client:
+            return (await client.ask("When do you close?")).text
+
+    good = ["When do you close?", "Where is the shop?"]
+    sheet.write_text(SHEET.format("At seven.") + "shop,Where is the shop?,Left.\n")
+    await until(lambda: offered() == good)
+    await until(lambda: 'process=voice event="reloaded the kiosk"' in engine.output)
+    assert (await answer(), fault()) == ("At seven.", "")
+
+    sheet.write_text("id,questions,answer,yes\nlate,Open late?,Want more?,nowhere\n")
+    await until(lambda: f'{sheet}, row 2: "nowhere" is no row' in fault())
+    assert offered() == good
+    for name in ("kiosk.toml", "matrix.toml", "skills.py"):
+        (folder / name).write_text("a typo")
+    killed = [engine.child(name) for name in BUILT_IN]
+    for process in killed:
+        process.kill()
+    await until(lambda: not any(process.is_running() for process in killed))
+    assert offered() == good
+    assert fault()
+    await until(lambda: engine.is_ready() and "kiosk.toml" in fault())
+    assert (await answer(), offered()) == ("At seven.", good)
+
+    for name in ("kiosk.toml", "matrix.toml", "skills.py"):
+        (folder / name).unlink()
+    sheet.write_text("id,questions,answer,picture\nhours,When do you close?,At six.,clock.png\n")
+    await until(lambda: "clock.png" in fault())
+    (folder / "pictures").mkdir()
+    (folder / "pictures" / "clock.png").touch()
+    await until(lambda: not fault())
+    assert (await answer(), offered()) == ("At six.", good[:1])
+    assert {file.name for file in folder.iterdir()} == {"answers.csv", "pictures"}
 
 
 async def test_visitors_leave_no_session_thread_or_descriptor_behind(small):

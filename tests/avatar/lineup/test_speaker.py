@@ -2,6 +2,7 @@ import pytest
 
 from avatar.drivers.virtual import VirtualDriver
 from avatar.errors import InputError
+from avatar.kiosk.content import read_content
 from avatar.kiosk.folder import open_kiosk
 from avatar.lineup import speaker
 from bus.events import VISEMES, Decision, Marks, Reply, SpeechDone
@@ -37,7 +38,7 @@ def test_it_speaks_with_a_broken_sheet_and_caches_once_that_is_mended(tmp_path, 
     assert not (tmp_path / "cache").exists()
 
     (tmp_path / "answers.csv").write_text(f"id,questions,answer\nprice,How much?,{ANSWER}", "utf-8")
-    speaker.reload(agent, kiosk)
+    speaker.reload(agent, kiosk, read_content(kiosk))
     say(2)
     assert len(list((tmp_path / "cache" / "speech").iterdir())) == 1
 
