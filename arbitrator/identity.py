@@ -11,6 +11,7 @@ from arbitrator.turn import NEVER_MS
 
 class Identity(msgspec.Struct):
     face_ms: int | None = None  # Since when the face in view has been followed.
+    watched_ms: int | None = None  # When vision last vouched for it. None if it never does.
     had_face: bool = False  # In this visit.
     sign_ms: int = NEVER_MS  # The latest link of the chain, while no face is in view.
     unseen_sign_ms: int = NEVER_MS  # The latest that was not the face itself.
@@ -26,6 +27,12 @@ class Identity(msgspec.Struct):
         self.had_face, self.blind = had_face, True
         self.sign_ms = self.unseen_sign_ms = known_until_ms - gap_ms
 
+    def is_unwatched(self, at_ms: int, gap_ms: int) -> bool:
+        """Whether vision is running so late that the face in view may have changed unreported."""
+        if self.face_ms is None or self.watched_ms is None:
+            return False
+        return at_ms - self.watched_ms > gap_ms
+
     def lose_face(self, at_ms: int) -> None:
         if self.face_ms is not None:
             self.face_ms, self.sign_ms, self.unseen_sign_ms = None, at_ms, NEVER_MS
@@ -38,6 +45,7 @@ class Identity(msgspec.Struct):
     def add_sign(self, start_ms: int, end_ms: int, gap_ms: int | None) -> None:
         """With no `gap_ms`, or for someone never seen, there is no telling, and no doubt arises."""
         if self.face_ms is not None:
+            self.doubted |= gap_ms is not None and self.is_unwatched(start_ms, gap_ms)
             return
         self.doubted |= self.had_face and gap_ms is not None and start_ms - self.sign_ms > gap_ms
         self.sign_ms = self.unseen_sign_ms = max(self.sign_ms, end_ms)

@@ -89,6 +89,8 @@ class Intake:
             case Faces():
                 for face in event.faces:
                     if face.engaged:
+                        if memory.visit.identity.watched_ms is not None:
+                            memory.visit.identity.watched_ms = event.end_ms
                         yield Signal.of(event, now_ms, "visitor.moved", x=face.x, y=face.y)
                         break
             case Presence() if not memory.visit.is_outdated(event):

@@ -54,10 +54,12 @@ class Visit(msgspec.Struct):
         """Whether it shows a face that was not being followed."""
         identity, gap_ms = self.identity, settings.same_person_ms
         identity.blind |= self.watcher not in (None, _watcher(presence))
+        identity.blind |= identity.is_unwatched(presence.end_ms, gap_ms)
         if not presence.engaged or presence.hidden:
             identity.lose_face(presence.since_ms or presence.end_ms - gap_ms)
             return False
         since_ms = presence.since_ms or identity.face_ms or presence.end_ms
+        identity.watched_ms = presence.end_ms if presence.since_ms else None
         if since_ms == identity.face_ms:
             identity.blind = False
             return False

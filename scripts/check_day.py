@@ -114,9 +114,14 @@ class Visitor:
         return [message for message in self.client.messages[since:] if message["type"] == kind]
 
     def replies(self, since):
-        starts = self.of("speech.start", since)
-        again = any(message["text"] for message in self.of("transcript", since))
-        return [start for start in starts if again or start["text"] != PHRASES["greeting"]]
+        """A greeting is one only if it is said again on request."""
+        replies, heard = [], False
+        for message in self.client.messages[since:]:
+            if message["type"] == "speech.start":
+                replies += [message] * (heard or message["text"] != PHRASES["greeting"])
+                heard = False
+            heard |= message["type"] == "transcript" and message["final"] and bool(message["text"])
+        return replies
 
     def fault(self, what):
         self.day.faults.append(f"Visitor {self.number}: {what}.")
@@ -129,7 +134,7 @@ class Visitor:
             await self.client.until(lambda: self.replies(since), REPLY_S)
         await asyncio.sleep(0.3 if sound is False else 2)  # For a second reply to show itself.
         replies = self.replies(since)
-        if len([each for each in replies if each["text"] != PHRASES["greeting"]] or replies) != 1:
+        if len(replies) != 1:
             self.fault(f"{text!r} got {[reply['text'] for reply in replies]}")
         self.day.scenes["typed" if sound is False else "spoken"] += 1
         self.day.endings.update(filter(None, map(ending, replies)))
@@ -157,6 +162,8 @@ class Visitor:
         for _ in range(2):
             say = {"command": "say", "visit": visit, "text": f"I am coming about {self.secret}."}
             await day.console.post(path, json=say)
+        with suppress(TimeoutError):
+            await self.client.until(lambda: self.replies(since), REPLY_S)
         await asyncio.sleep(1)
         if [reply["text"] for reply in self.replies(since)] != [say["text"]]:
             self.fault(f"heard {self.replies(since)} during a take-over")

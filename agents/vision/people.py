@@ -13,7 +13,7 @@ from agents.vision.settings import VisionSettings
 
 _FLICKER_MS = 1100  # A face that one search misses is still there.
 _MAX_STEP_MS = 1000  # Of a longer gap between frames only this counts: nobody saw the rest.
-_BLIND_MS = 3000  # With no frame for this long, anyone may have taken the visitor's place.
+_BLIND_MS = 1500  # With no look for this long, anyone may have taken the visitor's place.
 _MAX_COVERED_MS = 30_000  # Others' talk or hands cannot keep a departed visitor for ever.
 _TURNED_AWAY_MS = 15_000  # A visitor who stays, but looks elsewhere for so long, has finished.
 _STANDING_M_PER_S = 0.3  # A slow stroll is twice this.

@@ -15,6 +15,7 @@ from agents.vision.sight import Scene
 from bus.events import Event, Face, Faces, Presence
 
 _FACES_EVERY_MS = 250
+_VOUCH_EVERY_MS = 500  # Silence must not pass for an unchanged face: vision may be running late.
 _NOTICEABLE = {"x": 0.03, "y": 0.03, "distance_m": 0.2, "attention": 0.2, "mouth": 0.4}
 
 
@@ -77,7 +78,8 @@ class Watcher:
         if scene.at_ms - self._faces_ms < _FACES_EVERY_MS:
             return []
         faces = tuple(self._describe(person, scene) for person in self._people.present)
-        if len(faces) == len(self._faces) and not any(map(_differ, faces, self._faces)):
+        is_due = scene.at_ms - self._faces_ms >= _VOUCH_EVERY_MS and any(f.engaged for f in faces)
+        if len(faces) == len(self._faces) and not (is_due or any(map(_differ, faces, self._faces))):
             return []
         self._faces, self._faces_ms = faces, scene.at_ms
         return [Faces(faces=faces, start_ms=scene.at_ms, end_ms=scene.at_ms)]

@@ -35,7 +35,7 @@ class Face(Value, frozen=True, kw_only=True):
 
 
 class Faces(Event, frozen=True, kw_only=True, tag="vision.faces"):
-    """Sent when a face has moved noticeably, a few times a second at most."""
+    """Sent when a face has moved noticeably, and twice a second while the visitor's is seen."""
 
     faces: tuple[Face, ...]
 

@@ -76,6 +76,12 @@ def test_an_open_turn_is_read_again_when_the_face_changes(seen):
     assert HOURS.text not in seen.wait(15_000).said()
 
 
+@pytest.mark.parametrize(("late_ms", "ends"), [(600, 0), (2000, 1)])
+def test_vision_that_is_running_late_vouches_for_nobody(late_ms, ends):
+    scene = show_face(Scene(status=Status(camera=True))).wait(late_ms)
+    assert len(scene.type(visit=1).of("end_visit")) == ends
+
+
 def test_whoever_walks_up_talking_keeps_their_visit():
     scene = Scene(status=Status(camera=True)).presence(False).speak().wait(500)
     assert show_face(scene).wait(9000).of("stop", "end_visit") == []

@@ -112,3 +112,18 @@ def test_only_the_newest_waiting_frame_is_looked_at(agent, face):
     assert [core.handle(each, each.end_ms) for each in frames[1:]] == [[]] * 29
     (job,) = [each for each in core.handle(Done("look", job.work()), 3000) if isinstance(each, Job)]
     assert job.work().at_ms == 2900
+
+
+@pytest.mark.parametrize(("hidden_ms", "tracks"), [(500, 1), (2000, 2)])
+def test_a_face_after_a_break_is_not_vouched_for(agent, face, hidden_ms, tracks):
+    hidden, back = still(0 * face, hidden_ms, 2000), still(face, 2000, 2000 + hidden_ms)
+    events = play(agent, [*still(face, 2000), *hidden, *back])
+    seen = [e for e in events if isinstance(e, Presence) and e.engaged and not e.hidden]
+    assert len({presence.since_ms for presence in seen}) == tracks
+
+
+def test_the_next_in_the_queue_is_not_taken_for_the_one_before(agent, face):
+    first, second = placed(face, 0), placed(face, 600)
+    frames = [*still(first, 2000), *still(first + second, 2000, 2000), *still(second, 2000, 4000)]
+    seen = [e for e in play(agent, frames) if isinstance(e, Presence) and e.engaged]
+    assert seen[0].since_ms < 2000 and seen[-1].since_ms > 4000 and not seen[-1].hidden

@@ -7,7 +7,7 @@ from agents.voice.frame import SAMPLES_PER_MS
 from avatar.gateway.microphone import Microphone
 from avatar.kiosk.folder import open_kiosk
 from avatar.lineup import voice
-from bus.events import PlayedAudio, Transcript, VoiceActivity
+from bus.events import Decision, PlayedAudio, Transcript, VoiceActivity
 from tests.agents.voice.room import HISS, Room, at_level, read_clip, read_labels, to_pcm
 from tests.visitor import speak
 
@@ -137,3 +137,11 @@ def test_sound_that_comes_in_a_burst_is_timed_in_order(agents):
     onset, *_, pause = room.of(VoiceActivity)
     assert onset.end_ms < pause.end_ms and not pause.speaking
     assert "toilets" in room.words()
+
+
+def test_words_from_an_ended_visit_are_not_read_with_the_next(agents):
+    room = Room(agents)
+    room.hear(said("My name is Robert."), then_ms=500)
+    room.driver.publish(Decision(rule="r", action="end_visit", channel="session"), "arbitrator")
+    room.hear(said("When do you close?"), then_ms=2000)
+    assert ["Robert" in final.text for final in room.finals()] == [True, False]
