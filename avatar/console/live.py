@@ -48,6 +48,7 @@ class Session:
     opened_s: float
     take_over_s: float  # How long after the last command the arbitrator takes back control.
     visit: int = 0  # The open one, or 0.
+    begun_by_staff: bool = False  # Their own Say opened it, and nobody new came.
     state: str = "idle"
     people: int = 0
     camera: bool = False
@@ -56,9 +57,16 @@ class Session:
     lines: deque[Line] = field(default_factory=lambda: deque(maxlen=_MOST_LINES))
     question: str = ""  # The visitor's words that led to the latest reply.
     question_visit: int = 0  # It outlasts the visit, as a hand-over may come just after.
+    _command: str = ""  # The id of the latest.
     _offered: tuple[str, ...] = ()  # The replies among which the avatar last asked them to choose.
 
+    def is_at(self, visit: int | None) -> bool:
+        """Whether a command that was given while `visit` was on show still applies."""
+        return visit in (None, self.visit) or (visit == 0 and self.begun_by_staff)
+
     def follow(self, event: Event, now_s: float) -> None:
+        if isinstance(event, OperatorCommand):
+            self._command = event.id
         match event:
             case Status():
                 self.camera, self.down = event.camera, event.down
@@ -80,6 +88,7 @@ class Session:
             "id": self.id,
             "age_s": now_s - self.opened_s,
             "visit": self.visit,
+            "begun_by_staff": self.begun_by_staff,
             "state": self.state,
             "people": self.people,
             "camera": self.camera,
@@ -108,9 +117,9 @@ class Session:
             case "state":
                 self.state = decision.value
             case "begin_visit":
-                self.visit = decision.visit
+                self.visit, self.begun_by_staff = decision.visit, self._command in decision.causes
             case "end_visit":
-                self.visit, self.taken_until_s = 0, -math.inf
+                self.visit, self.begun_by_staff, self.taken_until_s = 0, False, -math.inf
                 self.question, self._offered = "", ()
                 self.lines.clear()
 

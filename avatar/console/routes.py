@@ -119,7 +119,7 @@ class Console(Observer):
     async def _post_command(self, request: Request) -> Response:
         command = await _read_command(request, self._kiosk.settings.limits.text_chars)
         session = self._live.sessions.get(request.path_params["session"])
-        if session and command.visit not in (None, session.visit):
+        if session and not session.is_at(command.visit):
             raise HTTPException(409, "Nothing was said or done, because the visitor has changed.")
         if session and ARBITRATOR in session.down:
             raise HTTPException(503, "The arbitrator is restarting. Try again in a moment.")

@@ -37,6 +37,7 @@ export interface EngineMessages {
     utterance: number;
     text: string;
     answers: string[];
+    asks?: string[];
     rate: number;
     track_rtp?: number;
   };

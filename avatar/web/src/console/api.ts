@@ -11,6 +11,7 @@ export interface Session {
   id: string;
   age_s: number;
   visit: number;
+  begun_by_staff: boolean;
   state: string;
   people: number;
   camera: boolean;

@@ -57,7 +57,7 @@ export class SessionView implements Row<Session> {
       taken_over && "you have taken over",
     ];
     this.visit = visit;
-    this.setDraftVisit(this.draftVisit);
+    this.setDraftVisit(this.draftVisit === 0 && session.begun_by_staff ? visit : this.draftVisit);
     setText(this.facts, facts.filter(Boolean).join(" · "));
     setText(this.state, session.state);
     this.state.classList.toggle("good", session.state !== "idle");
