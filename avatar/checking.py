@@ -64,7 +64,7 @@ class Review:
             return open_kiosk(folder)
         with self._noting():
             return open_kiosk(folder)
-        return Kiosk(folder.resolve(), Settings())
+        return Kiosk.at(folder.resolve(), Settings())
 
     def _settings(self) -> None:
         kiosk = self._kiosk

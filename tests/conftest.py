@@ -6,9 +6,14 @@ from hypothesis import settings
 
 from models.runtime import Runtime
 from tests.live.engine import Engine
+from tests.programs import DEBIAN_PACKAGES, need, need_a_network_namespace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+# Every server that a test talks to is on this machine.
+for variable in [name for name in os.environ if name.lower().endswith("_proxy")]:
+    del os.environ[variable]
 
 
 @pytest.fixture(scope="session")
@@ -30,6 +35,33 @@ def engine():
     """The museum, running for real. Tests that harm it start their own."""
     with Engine() as running:
         yield running
+
+
+@pytest.fixture(autouse=True)
+def network_namespace(request):
+    """Such a test runs `ip` inside `unshare`, where its absence would only be an exit status."""
+    if "with_only_loopback" in request.node.name:
+        need_a_network_namespace()
+
+
+def skip_without_program():
+    """Any test or fixture may simply run a system program, and needs no mark for it."""
+    try:
+        return (yield)
+    except FileNotFoundError as error:
+        if error.filename in DEBIAN_PACKAGES:
+            need(error.filename)
+        raise
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup():
+    return (yield from skip_without_program())
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    return (yield from skip_without_program())
 
 
 def pytest_sessionfinish(session):

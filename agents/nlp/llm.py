@@ -8,9 +8,10 @@ from collections.abc import AsyncIterable, Awaitable, Callable, Mapping, Sequenc
 from dataclasses import dataclass
 from typing import Any
 
+import httpx2
 import pydantic
 import pydantic_ai
-from openai import AsyncOpenAI
+from openai import AsyncOpenAI, DefaultAsyncHttpxClient
 from pydantic_ai import messages
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
@@ -21,6 +22,7 @@ from agents.nlp.prose import whole_clauses, without_markup
 from agents.nlp.settings import ModelServer, NlpSettings
 from agents.nlp.skills import Request, Skill
 from bus.events import Line
+from bus.proxies import proxy_for
 
 log = logging.getLogger(__name__)
 pydantic_ai.BANNER_ENABLED = False
@@ -103,8 +105,9 @@ class LanguageModels:
         self._name = name
         self._language = language
         self._resting_until: dict[ModelServer, float] = {}
+        self._proxies = {server: _usable_proxy(server) for server in settings.llm}
         # The client imports most of itself on first use, which must not count against a server.
-        _model(settings.llm[0]).client.chat.completions  # noqa: B018
+        _model(settings.llm[0], None).client.chat.completions  # noqa: B018
 
     async def answer(
         self,
@@ -118,7 +121,7 @@ class LanguageModels:
         first_by = asyncio.get_running_loop().time() + self._settings.llm_deadline_s
         for server in sorted(self._settings.llm, key=self._is_resting):
             speech, usage = _Speech(say, server.timeout_s, first_by), RunUsage()
-            model = _model(server)
+            model = _model(server, self._proxies[server])
             agent = pydantic_ai.Agent(
                 model,
                 instructions=self._instructions(request, passages),
@@ -178,10 +181,25 @@ class LanguageModels:
         return pydantic_ai.Tool.from_schema(run, skill.id, skill.description, schema)
 
 
-def _model(server: ModelServer) -> OpenAIChatModel:
+def _usable_proxy(server: ModelServer) -> httpx2.Proxy | None:
+    url = proxy_for(server.url)
+    try:
+        return httpx2.Proxy(url) if url else None
+    except (ValueError, httpx2.InvalidURL):  # The address is not logged: it may hold a password.
+        log.warning(
+            "The language model %s is asked without a proxy. To use one, set HTTPS_PROXY to an "
+            "address that begins with http://, https://, socks5:// or socks5h://.",
+            server.model,
+        )
+        return None
+
+
+def _model(server: ModelServer, proxy: httpx2.Proxy | None) -> OpenAIChatModel:
     # With no key given, the client would send OPENAI_API_KEY to whichever server this is.
     key = os.environ.get(server.key_env) or "none"
-    client = AsyncOpenAI(base_url=server.url, api_key=key, max_retries=0)
+    # Given a transport, it reads no proxy variable, but still trusts SSL_CERT_FILE.
+    http = DefaultAsyncHttpxClient(transport=httpx2.AsyncHTTPTransport(proxy=proxy))
+    client = AsyncOpenAI(base_url=server.url, api_key=key, max_retries=0, http_client=http)
     return OpenAIChatModel(server.model, provider=OpenAIProvider(openai_client=client))
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
+from avatar import private
 from avatar.errors import InputError
 
 if TYPE_CHECKING:
@@ -32,7 +33,8 @@ def report(
     reports = [make_report(tally, days) for tally in tallies if tally.file.exists()]
     if csv:
         try:
-            csv.write_bytes(as_csv(reports))
+            with private.create_file(csv) as file:
+                file.write(as_csv(reports))
         except OSError as error:
             raise InputError(f"{csv}: {error.strerror}. Name another file for --csv.") from error
     if json:

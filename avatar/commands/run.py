@@ -60,7 +60,7 @@ def run(
     from models.store import Store
 
     logs.configure("gateway")
-    opened = open_kiosk(kiosk)
+    opened = open_kiosk(kiosk, claim=True)
     version = first_version(opened)  # A fault is reported once, before any download.
     access = Access.choose(host, tls_cert, proxy, opened.settings.network.origins)
     if not (workers or broker):

@@ -1,6 +1,6 @@
 """Counts of a kiosk's questions, by day, in a SQLite file of its own."""
 
-import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -9,15 +9,16 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import Literal
 
-import platformdirs
-
+from avatar import private
 from avatar.errors import InputError
 from avatar.kiosk.folder import Kiosk
+from avatar.kiosk.names import state_folder
 
 FORMAT = 1
 MOST_WORDINGS = 2_000  # The newest are kept. Grouping this many takes some seconds.
 Kind = Literal["level", "answer", "unanswered"]
 
+_OUR_FILES = re.compile(r".+\.sqlite(-journal|-wal|-shm)?")
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS kiosk (name TEXT, language TEXT, keep_days INTEGER);
 CREATE TABLE IF NOT EXISTS counts (
@@ -40,8 +41,7 @@ class Counts:
 
 
 def tally_folder() -> Path:
-    state = os.environ.get("AVATAR_STATE") or platformdirs.user_data_path("avatar-engine")
-    return Path(state) / "questions"
+    return state_folder() / "questions"
 
 
 class Tally:
@@ -50,8 +50,7 @@ class Tally:
 
     @classmethod
     def of(cls, kiosk: Kiosk) -> "Tally":
-        # Not `kiosk.id`, which is the same for all folder names in another alphabet.
-        return cls(tally_folder() / f"{kiosk.settings.id or kiosk.folder.name}.sqlite")
+        return cls(tally_folder() / f"{kiosk.names.counts}.sqlite")
 
     @classmethod
     def all(cls) -> list["Tally"]:
@@ -94,7 +93,9 @@ class Tally:
     def _open(self, today: date) -> Iterator[sqlite3.Connection]:
         """One transaction, which ends by deleting the words that are due."""
         try:
-            self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            private.make_folder(self.file.parent)
+            private.restrict(self.file.parent, _OUR_FILES)
+            private.ensure_file(self.file)  # SQLite gives its journal the same permissions.
             with closing(sqlite3.connect(self.file)) as database, database:
                 self._prepare(database)
                 yield database

@@ -1,7 +1,6 @@
 """Opens a kiosk folder. Its content is read by whichever process needs it."""
 
 import difflib
-import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -12,39 +11,45 @@ import msgspec
 from msgspec import inspect
 
 from avatar.errors import InputError
+from avatar.kiosk.names import CONFIGS as CONFIGS
+from avatar.kiosk.names import Names, claim_names, find_names
 from avatar.kiosk.settings import Settings
-
-CONFIGS = Path(__file__).parents[2] / "configs"
 
 
 @dataclass(frozen=True)
 class Kiosk:
     folder: Path
     settings: Settings
+    names: Names  # They stay the same when `folder` is replaced by a copy.
+
+    @classmethod
+    def at(cls, folder: Path, settings: Settings) -> "Kiosk":
+        return cls(folder, settings, find_names(folder, settings.id))
 
     @property
     def name(self) -> str:
-        return self.settings.name or self.folder.name
+        return self.settings.name or self.names.folder
 
     @property
     def id(self) -> str:
         """Its level in MQTT topics, which no folder name can turn into a wildcard."""
-        return self.settings.id or re.sub(r"[^A-Za-z0-9_-]", "-", self.folder.name) or "kiosk"
+        return self.names.topic
 
 
-def open_kiosk(folder: Path | None = None) -> Kiosk:
-    """Without a folder, the bundled museum."""
+def open_kiosk(folder: Path | None = None, *, claim: bool = False) -> Kiosk:
+    """Without a folder, the bundled museum. A gateway claims its names before workers start."""
     folder = (folder or CONFIGS / "museum").resolve()
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name a kiosk, or make one with `avatar init`.")
     file = folder / "kiosk.toml"
     tables = read_toml(file) if file.exists() else {}
     try:
-        return Kiosk(folder, msgspec.convert(tables, Settings))
+        settings = msgspec.convert(tables, Settings)
     except msgspec.ValidationError as error:
         wrong_value = f"{str(error).replace('$.', '')}. Correct that setting or delete it."
         cause = next(_unknown_keys(tables, inspect.type_info(Settings)), wrong_value)
         raise InputError(f"{file}: {cause}") from error
+    return Kiosk(folder, settings, (claim_names if claim else find_names)(folder, settings.id))
 
 
 def read_toml(file: Path) -> dict[str, Any]:

@@ -33,8 +33,9 @@ class PageSettings(_Table, frozen=True, kw_only=True):
 
 class RecordingSettings(_Table, frozen=True, kw_only=True):
     events_only: bool = False  # No sound or picture. Transcripts are events, so they are kept.
-    keep_days: Annotated[float, Meta(gt=0)] = 30
-    keep_gb: Annotated[float, Meta(gt=0)] = 10  # Past either limit, the oldest files are deleted.
+    # Past either limit, the oldest files are deleted. With neither, none is.
+    keep_days: Annotated[float, Meta(gt=0)] | None = None
+    keep_gb: Annotated[float, Meta(gt=0)] | None = None
 
 
 class ConsoleSettings(_Table, frozen=True, kw_only=True):

@@ -115,7 +115,7 @@ class Versions:
             saved = msgspec.msgpack.decode(self._file.read_bytes(), type=_Saved)
             with tempfile.TemporaryDirectory() as copy:
                 toml = {"kiosk.toml": saved.files.get("kiosk.toml", b"")}
-                kiosk = replace(open_kiosk(_unpack(toml, Path(copy))), folder=self._folder)
+                kiosk = Kiosk.at(self._folder, open_kiosk(_unpack(toml, Path(copy))).settings)
         except (OSError, msgspec.DecodeError, InputError):
             return None
         return Version(self._as_running(kiosk), saved.content, saved.files, saved.is_whole)

@@ -14,12 +14,13 @@ from pathlib import Path
 import structlog
 from msgspec.structs import replace
 
+from avatar import private
 from avatar.errors import InputError
 from avatar.gateway.observer import Observer
 from avatar.kiosk.folder import Kiosk
 from avatar.research.format import MEDIA_TOPICS
 from avatar.research.provenance import describe_kiosk, model_hashes
-from avatar.research.retention import delete_old, recording_name
+from avatar.research.retention import RECORDING_OR_EXPORT, delete_old, recording_name
 from avatar.research.utterances import Utterances
 from avatar.research.writer import RecordingWriter
 from bus.events import Decision, Event, JournalEntry, Media
@@ -47,8 +48,9 @@ class Recorder(Observer):
         on_drop: Callable[[str, int], None] = lambda queue, count: None,
     ) -> None:
         try:
-            folder.mkdir(parents=True, exist_ok=True)
+            private.make_folder(folder)
             tempfile.TemporaryFile(dir=folder).close()
+            private.restrict(folder, RECORDING_OR_EXPORT)
         except OSError as error:
             raise InputError(
                 f"Recordings cannot be written in {folder} ({error.strerror}). Name another folder."
@@ -119,7 +121,7 @@ class Recorder(Observer):
     def _open(self, begin: Decision, start_ms: int) -> RecordingWriter:
         self._sweep()
         started_ns = time.time_ns() - (begin.published_ms - start_ms) * 10**6
-        path = self._folder / recording_name(self._kiosk.id, begin.session, begin.visit)
+        path = self._folder / recording_name(self._kiosk.names, begin.session, begin.visit)
         header = replace(self._header, session=begin.session, start_ms=start_ms)
         return RecordingWriter(path, header, started_ns)
 
@@ -130,7 +132,7 @@ class Recorder(Observer):
 
     def _sweep(self) -> None:
         in_use = {session.file.path for session in self._sessions.values() if session.file}
-        delete_old(self._folder, self._kiosk.id, self._kiosk.settings.recording, in_use)
+        delete_old(self._folder, self._kiosk.names, self._kiosk.settings.recording, in_use)
         if not self.active and shutil.disk_usage(self._folder).free > _ROOM_BYTES:
             log.info("recording resumed", folder=str(self._folder))
             self.active = True

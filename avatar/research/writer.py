@@ -9,6 +9,7 @@ from mcap.data_stream import RecordBuilder
 from mcap.records import DataEnd, Footer
 from mcap.writer import MCAP0_MAGIC, Writer
 
+from avatar import private
 from avatar.research.format import (
     HEADER_TOPIC,
     MEDIA_TOPICS,
@@ -37,7 +38,7 @@ class RecordingWriter:
 
     def __init__(self, path: Path, header: Header, started_ns: int | None = None) -> None:
         self.path = path
-        self._file = path.open("wb")
+        self._file = private.create_file(path)
         self._whole_bytes = 0
         self._mcap = Writer(self._file)
         self._zero_ns = (started_ns or time.time_ns()) - header.start_ms * 10**6

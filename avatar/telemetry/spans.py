@@ -6,7 +6,9 @@ agents need no tracing code, and the turn is not slowed. No span holds the visit
 
 import os
 import time
+from urllib.request import getproxies
 
+import requests
 from opentelemetry.context import Context
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 from opentelemetry.sdk.resources import SERVICE_NAME, Resource
@@ -17,6 +19,7 @@ from opentelemetry.trace import Span, set_span_in_context
 
 from avatar.telemetry.turns import TimedTurn, TurnObserver
 from bus.events import Decision, Event
+from bus.proxies import proxy_for
 
 _NS_PER_MS = 1_000_000
 
@@ -29,14 +32,14 @@ class _TurnIds(RandomIdGenerator):
 
 
 class Tracer(TurnObserver):
-    def __init__(self) -> None:
+    def __init__(self, endpoint: str) -> None:
         super().__init__()
         self._ids = _TurnIds()
         service = os.environ.get("OTEL_SERVICE_NAME", "avatar-engine")
         self._provider = TracerProvider(
             resource=Resource.create({SERVICE_NAME: service}), id_generator=self._ids
         )
-        self._provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
+        self._provider.add_span_processor(BatchSpanProcessor(_exporter(endpoint)))
         self._tracer = self._provider.get_tracer("avatar")
 
     def close(self) -> None:
@@ -70,6 +73,14 @@ class Tracer(TurnObserver):
             span.end(zero_ns + hop.published_ms * _NS_PER_MS)
             spans[hop.id] = span, hop.published_ms
         root.end(zero_ns + end_ms * _NS_PER_MS)
+
+
+def _exporter(endpoint: str) -> OTLPSpanExporter:
+    if not getproxies() or proxy_for(endpoint):
+        return OTLPSpanExporter()
+    direct = requests.Session()
+    direct.trust_env = False
+    return OTLPSpanExporter(session=direct)
 
 
 def _describe(turn: TimedTurn) -> dict[str, str | int]:

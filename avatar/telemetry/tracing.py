@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from avatar.telemetry.spans import Tracer
 
-_ENDPOINTS = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
+# The first that is set wins, as in the exporter.
+_ENDPOINTS = ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "OTEL_EXPORTER_OTLP_ENDPOINT")
 
 
 def open_tracer() -> "Tracer | None":
-    if not any(os.environ.get(name) for name in _ENDPOINTS):
+    endpoint = next(filter(None, map(os.environ.get, _ENDPOINTS)), None)
+    if not endpoint:
         return None
     from avatar.telemetry.spans import Tracer  # OpenTelemetry is slow to import.
 
-    return Tracer()
+    return Tracer(endpoint)

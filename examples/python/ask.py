@@ -31,7 +31,7 @@ async def microphone(socket, pcm, rate):
 
 async def main(url, question, answer):
     rate, pcm = read_wav(question) if question.lower().endswith(".wav") else (16000, None)
-    async with connect(url) as socket:
+    async with connect(url, proxy=None) as socket:  # Or a proxy variable would get the question.
         hello = {"type": "hello", "rate": rate, "token": os.environ.get("AVATAR_TOKEN")}
         await socket.send(json.dumps(hello))
         async for frame in socket:

@@ -14,6 +14,8 @@ from pathlib import Path
 
 import psutil
 
+from tests.programs import need
+
 AVATAR = [sys.executable, "-P", "-m", "avatar"]
 
 
@@ -96,8 +98,9 @@ class Engine:
         return wait_until(find, f"the {name} process")
 
     def is_ready(self):
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         try:
-            with urllib.request.urlopen(f"{self.url}/healthz", timeout=5):
+            with direct.open(f"{self.url}/healthz", timeout=5):
                 return True
         except OSError:
             return False
@@ -119,8 +122,7 @@ class Mosquitto:
         self._file.write_text(f"{user}{listener}{config}\n")
 
     def __enter__(self):
-        program = shutil.which("mosquitto", path=os.environ["PATH"] + ":/usr/sbin")
-        assert program, "Mosquitto is not installed"
+        program = need("mosquitto", also_in=["/usr/sbin"])
         self.process = subprocess.Popen([program, "-c", self._file], stderr=subprocess.DEVNULL)
         wait_until(self._listens, "Mosquitto", timeout_s=20)
         return self

@@ -1,7 +1,10 @@
 """Printed pages as a camera sees them: held close, a little tilted and blurred."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
+import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 FONT = "/usr/share/fonts/truetype/dejavu/DejaVuSerif.ttf"
@@ -22,6 +25,8 @@ def lease(rent="850", deposit="1,700", kind="unfurnished"):
 
 def photograph(lines, letter_px=28, tilt_deg=3, blur_px=1.0, seed=0):
     """A JPEG of 1280x720."""
+    if not Path(FONT).exists():
+        pytest.skip(f"{FONT} is missing (on Debian: fonts-dejavu-core)")
     page = Image.new("RGB", (1040, 760), "#f0eee8")
     font = ImageFont.truetype(FONT, letter_px)
     ImageDraw.Draw(page).text((60, 110), "\n".join(lines), "#222", font, spacing=letter_px * 0.7)

@@ -12,6 +12,7 @@ import jsonschema
 import msgspec
 import pytest
 from mcap.reader import make_reader
+from structlog.testing import capture_logs
 
 from avatar.errors import InputError
 from avatar.kiosk.folder import Kiosk, open_kiosk
@@ -35,7 +36,7 @@ MEDIA = (
 def museum_with(**tables):
     museum = open_kiosk()
     settings = msgspec.to_builtins(museum.settings) | tables
-    return Kiosk(museum.folder, msgspec.convert(settings, Settings))
+    return Kiosk.at(museum.folder, msgspec.convert(settings, Settings))
 
 
 def visit_with_media(scene):
@@ -145,6 +146,16 @@ def test_retention_deletes_the_oldest_of_our_own_files_only(tmp_path, limit):
         os.utime(tmp_path / name, (0, time.time() - days * 86_400))
     left = record(tmp_path, [], museum_with(recording=limit))
     assert {file.name for file in left} == set(list(ages)[1:])
+
+
+def test_nothing_is_deleted_unless_a_limit_is_set_and_a_deletion_is_logged(tmp_path):
+    old = tmp_path / "museum_20200101T000000Z_a_1.mcap"
+    old.touch()
+    os.utime(old, (0, 0))
+    assert record(tmp_path, []) == [old]
+    with capture_logs() as lines:
+        assert record(tmp_path, [], museum_with(recording={"keep_days": 30})) == []
+    assert [(line["event"], line["file"]) for line in lines] == [("recording deleted", str(old))]
 
 
 def test_a_folder_that_cannot_be_made_is_refused_at_once(tmp_path):

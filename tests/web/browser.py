@@ -1,7 +1,6 @@
 """Real Chromium, with files as its microphone and camera."""
 
 import contextlib
-import shutil
 import subprocess
 import wave
 
@@ -9,6 +8,7 @@ import numpy as np
 from playwright.sync_api import expect, sync_playwright
 
 from avatar.kiosk.look import WEB
+from tests.programs import need
 from tests.visitor import speak
 
 PATIENCE_MS = 60_000
@@ -51,8 +51,7 @@ window.hear = () => {
 
 @contextlib.contextmanager
 def chromium(*flags):
-    program = shutil.which("chromium")
-    assert program, "Chromium is not on PATH"
+    program = need("chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=[*_QUIET, *flags])
         with contextlib.closing(browser):
@@ -92,6 +91,7 @@ def visitor_flags(folder, clip, question):
 
 def microphone_flags(folder, sound):
     """At 48 kHz. Chromium plays it in a loop."""
+    need("chromium")  # It may be started by another process, which could not skip the test.
     with wave.open(str(folder / "visitor.wav"), "wb") as file:
         file.setparams((1, 2, 48_000, 0, "NONE", ""))
         file.writeframes(sound.astype("<i2").tobytes())

@@ -20,7 +20,7 @@ from avatar.pages import page_routes
 
 def museum(**settings):
     kiosk = open_kiosk()
-    return Kiosk(kiosk.folder, msgspec.convert({"name": kiosk.name} | settings, Settings))
+    return Kiosk.at(kiosk.folder, msgspec.convert({"name": kiosk.name} | settings, Settings))
 
 
 class Scripted:

@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing, contextmanager
 from importlib import import_module
 from pathlib import Path
 
+from avatar import private
 from avatar.errors import InputError
 from avatar.research.exports.base import Export
 from avatar.research.replay import Replay
@@ -50,7 +51,7 @@ def _open(replay: Replay, path: Path) -> Export:
     check_format(path)
     if path.exists() and path.samefile(replay.path):
         raise InputError(f"{path} is the file being replayed. Export to another name.")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    private.make_folder(path.parent)
     module, name = _FORMATS[path.suffix.lower()]
     kind: type[Export] = getattr(import_module(f"{__name__}.{module}"), name)
     return kind(path, replay)

@@ -7,6 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from avatar import private
 from avatar.research.annotations import Annotation, Annotator
 from avatar.research.decisions import Difference
 from avatar.research.exports.base import Export
@@ -22,7 +23,7 @@ class Elan(Export):
     """It links the media file that was replayed, or for a recording an .mp4 of its own name."""
 
     def __init__(self, path: Path, replay: Replay) -> None:
-        self._file = path.open("wb")
+        self._file = private.create_file(path)
         self._media = path.with_suffix(".mp4") if is_recording(replay.path) else replay.path
         self._annotator = Annotator(replay.start_ms)
 

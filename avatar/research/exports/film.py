@@ -11,6 +11,7 @@ import av
 import cv2
 import numpy as np
 
+from avatar import private
 from avatar.research.decisions import Difference
 from avatar.research.exports.base import Export
 from avatar.research.replay import Replay
@@ -33,7 +34,7 @@ class Film(Export):
     wants_media = True
 
     def __init__(self, path: Path, replay: Replay) -> None:
-        path.touch()
+        private.create_file(path).close()  # FFmpeg keeps the permissions that it finds.
         self.is_empty = True
         self.has_picture = False
         self._path = path

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import html
+import io
 import tempfile
 from pathlib import Path
 from string import Template
@@ -10,6 +11,7 @@ from typing import Any
 
 import msgspec
 
+from avatar import private
 from avatar.research.annotations import Annotator
 from avatar.research.decisions import Difference
 from avatar.research.exports.base import Export
@@ -29,7 +31,7 @@ class Page(Export):
 
     def __init__(self, path: Path, replay: Replay) -> None:
         self._replay = replay
-        self._file = path.open("w", encoding="utf-8")
+        self._file = io.TextIOWrapper(private.create_file(path), "utf-8")
         self._scratch = tempfile.TemporaryDirectory(dir=path.parent)
         self._film_path = Path(self._scratch.name) / "film.webm"
         self._film = Film(self._film_path, replay)

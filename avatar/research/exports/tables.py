@@ -1,10 +1,12 @@
 """One line an event: JSON Lines for programs, and CSV for spreadsheets."""
 
 import csv
+import io
 from pathlib import Path
 
 import msgspec
 
+from avatar import private
 from avatar.research.decisions import Difference
 from avatar.research.exports.base import Export
 from avatar.research.replay import Replay
@@ -18,7 +20,7 @@ _FORMULA_SIGNS = ("=", "+", "-", "@")
 
 class JsonLines(Export):
     def __init__(self, path: Path, replay: Replay) -> None:
-        self._file = path.open("wb")
+        self._file = private.create_file(path)
 
     def add(self, item: Event | Difference) -> None:
         if not isinstance(item, Media | Difference):
@@ -33,7 +35,7 @@ class Csv(Export):
 
     def __init__(self, path: Path, replay: Replay) -> None:
         # Without the byte order mark, Excel misreads accents.
-        self._file = path.open("w", encoding="utf-8-sig", newline="")
+        self._file = io.TextIOWrapper(private.create_file(path), "utf-8-sig", newline="")
         self._rows = csv.DictWriter(self._file, _COLUMNS)
         self._rows.writeheader()
 

@@ -68,6 +68,16 @@ def test_with_both_down_the_visitor_still_gets_a_reply(make_desk):
         assert desk.ask("Who won the match?").level == "handoff"
 
 
+@pytest.mark.parametrize("variable", ["HTTP_PROXY", "ALL_PROXY"])
+@pytest.mark.parametrize("scheme", ["http", "socks5", "socks4"])
+def test_no_proxy_gets_words_that_are_for_this_machine(make_desk, monkeypatch, variable, scheme):
+    with ModelServer(ANSWER) as server, ModelServer(500) as proxy:
+        monkeypatch.setenv(variable, f"{scheme}://127.0.0.1:{proxy.server_port}")
+        desk = make_desk(SHEET, server_settings(server.url), guide=GUIDE)
+        assert desk.ask(QUESTION).level == "llm"
+    assert proxy.requests == []
+
+
 def test_a_model_that_does_not_know_hands_over(make_desk):
     with ModelServer(["UNKNOWN"]) as server:
         desk = make_desk(SHEET, PLAIN + server_settings(server.url))
