@@ -38,6 +38,8 @@ DERIVED: dict[str, dict[str, Any]] = {
     "turn": {
         "label": Label | Literal["unread"],
         "number": int,
+        "names_option": bool,
+        "option": str,
         "completeness": float,
         "duration_ms": int,
         "answers": str,
@@ -142,6 +144,8 @@ def turn_signal(words: Proposal | Transcript | TypedText, now_ms: int) -> Signal
         signal.fields |= {
             "label": words.label,
             "number": words.number,
+            "names_option": bool(words.option),
+            "option": words.option,
             "completeness": words.completeness,
             "answers": list(words.reply.answers),
             "level": words.reply.level,

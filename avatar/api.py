@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from agents.nlp.skills import Request, Result, Words, skill
+from agents.nlp.responders.skills.declaration import Request, Result, Words, skill
 from avatar.errors import InputError
 from avatar.lineup.plugin import Setup
 from bus.core import (

@@ -8,8 +8,8 @@ from itertools import combinations
 from pathlib import Path
 
 from agents.nlp.content import Content
-from agents.nlp.knowledge import Knowledge
-from agents.nlp.lexicon import plain
+from agents.nlp.language.lexicon import plain
+from agents.nlp.matching.knowledge import Knowledge
 from arbitrator.matrix import Matrix
 from avatar.errors import InputError
 from avatar.fetching import fetch_models

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from agents.nlp.ladder import Ladder
+from agents.nlp.matching.ladder import Ladder
 from avatar.kiosk.folder import open_kiosk
 from avatar.lineup import nlp
 from models.runtime import Runtime

@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from datetime import date
 from pathlib import Path
 
-from agents.nlp.ladder import Ladder
+from agents.nlp.matching.ladder import Ladder
 from avatar.commands.ask import answer
 from avatar.kiosk.folder import open_kiosk
 from avatar.lineup import arbitrator, nlp

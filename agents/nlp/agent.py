@@ -4,17 +4,17 @@ import logging
 from collections import deque
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from agents.nlp.calling import SkillCaller
-from agents.nlp.conversation import Conversation
-from agents.nlp.knowledge import Knowledge
-from agents.nlp.proposing import propose
-from agents.nlp.skills import Request
-from agents.nlp.thinking import Thought
-from agents.nlp.turn import Draft, SpokenTurn
+from agents.nlp.dialogue import Dialogue
+from agents.nlp.matching.knowledge import Knowledge
+from agents.nlp.responders.base import Responder
+from agents.nlp.responders.skills.declaration import Request
+from agents.nlp.responders.skills.responder import SkillResponder
+from agents.nlp.responders.thought import Thought
+from agents.nlp.turns.proposals import propose
+from agents.nlp.turns.revisions import Draft, Revisions
 from bus.core import Agent, Cancel, Done, Failed, Input, Job, Output, Part
 from bus.events import (
     Answer,
@@ -29,9 +29,6 @@ from bus.events import (
     Turn,
     TypedText,
 )
-
-if TYPE_CHECKING:
-    from agents.nlp.llm import LanguageModels
 
 log = logging.getLogger(__name__)
 
@@ -50,31 +47,28 @@ class NlpAgent(Agent):
 
     def __init__(self, knowledge: Knowledge, clock: Callable[[], datetime] = datetime.now) -> None:
         self.clock = clock  # For the calendar, never for timing.
-        self.caller = SkillCaller()
+        self._skills = SkillResponder()
         self.learn(knowledge)
 
     def learn(self, knowledge: Knowledge) -> None:
         """Swaps the content. Open sessions use it from their next turn."""
-        self.models = _language_models(knowledge)
+        responders: list[Responder] = [self._skills]
+        if knowledge.settings.llm:
+            from agents.nlp.responders.model import ModelResponder
+
+            responders.append(ModelResponder(knowledge, self._skills))
+        self.responders = responders
         self.knowledge = knowledge
 
     def open(self) -> "NlpCore":
         return NlpCore(self)
 
 
-def _language_models(knowledge: Knowledge) -> "LanguageModels | None":
-    if not knowledge.settings.llm:
-        return None
-    from agents.nlp.llm import LanguageModels
-
-    return LanguageModels(knowledge.settings, knowledge.content.name, knowledge.content.language)
-
-
 class NlpCore:
     def __init__(self, agent: NlpAgent) -> None:
         self._agent = agent
-        self._turn = SpokenTurn()
-        self._conversation = Conversation()
+        self._turn = Revisions()
+        self._dialogue = Dialogue()
         self._drafts: dict[str, Draft] = {}  # By job, while the model is at work on them.
         self._typed: deque[TypedText] = deque(maxlen=_MOST_TYPED)  # Not yet committed.
         self._thinking: Decision | None = None
@@ -92,7 +86,7 @@ class NlpCore:
             case Decision():
                 return self._follow(item)
             case Playback():
-                self._conversation.play(item)
+                self._dialogue.play(item)
             case Part(name, value) if name == _THINK and self._thinking:
                 return [_timed(value, self._thinking, now_ms)]
             case Done(name, proposal) if name != _THINK:
@@ -115,7 +109,7 @@ class NlpCore:
     def _propose(self, name: str, draft: Draft, *, use_model: bool = True) -> Job:
         if use_model:
             self._drafts[name] = draft
-        agent, context = self._agent, self._conversation.context(continues=draft.added is not None)
+        agent, context = self._agent, self._dialogue.context(continues=draft.added is not None)
         return Job(
             name,
             lambda: propose(
@@ -137,14 +131,14 @@ class NlpCore:
 
     def _follow(self, decision: Decision) -> list[Output]:
         outputs: list[Output] = []
-        if self._conversation.visit not in (0, decision.visit):  # Its end was lost on the way.
+        if self._dialogue.visit not in (0, decision.visit):  # Its end was lost on the way.
             outputs += self._forget()
-        self._conversation.visit = decision.visit
+        self._dialogue.visit = decision.visit
         if decision.turn:
             outputs += self._commit(decision.turn, decision)
         match decision.action, decision.reply:
             case "say" | "say_more", Reply() as reply:
-                self._conversation.say(decision, reply)
+                self._dialogue.say(decision, reply)
                 outputs += self._hand_over(decision, reply)
             case "think", Reply() as reply:
                 outputs.append(self._think(decision, reply))
@@ -152,13 +146,13 @@ class NlpCore:
                 outputs.append(self._stop_thinking())
             case "end_visit", _:
                 outputs += self._forget()
-            case "show", _ if not (decision.cards or decision.choices):
-                self._conversation.close_question()
+            case "show", _:
+                self._dialogue.show(decision)
         return outputs
 
     def _forget(self) -> list[Output]:
         """Words that are still open are read again, as a new visitor's."""
-        self._conversation = Conversation()
+        self._dialogue = Dialogue()
         outputs: list[Output] = [self._stop_thinking(), *map(self._propose_typed, self._typed)]
         if rest := self._turn.forget_committed():
             outputs.append(self._propose(_SPOKEN, rest))
@@ -166,7 +160,7 @@ class NlpCore:
 
     def _commit(self, turn: Turn, decision: Decision) -> list[Output]:
         if decision.action not in ("ignore", "resume"):
-            self._conversation.hear(turn.text, decision.reply, continues=self._turn.extends(turn))
+            self._dialogue.hear(turn.text, decision.reply, continues=self._turn.extends(turn))
         if turn.typed:
             while self._typed and self._typed[0].end_ms < turn.end_ms:
                 self._typed.popleft()
@@ -179,7 +173,7 @@ class NlpCore:
         return [Cancel(_SPOKEN)]
 
     def _hand_over(self, decision: Decision, reply: Reply) -> list[Output]:
-        history = self._conversation.history
+        history = self._dialogue.history
         return [
             Handoff(question=question, conversation=history).because(decision)
             for question in reply.unanswered
@@ -187,13 +181,11 @@ class NlpCore:
 
     def _think(self, decision: Decision, reply: Reply) -> Job:
         self._thinking = replace(decision, evidence=())
-        agent, history = self._agent, self._conversation.history
+        agent, history = self._agent, self._dialogue.history
         if history and history[-1].who == "visitor":
             history = history[:-1]  # It is the request itself.
         request = Request("", agent.clock(), history, {cue.type: cue for cue in decision.evidence})
-        thought = Thought(
-            decision.utterance, reply, request, agent.knowledge, agent.caller, agent.models
-        )
+        thought = Thought(decision.utterance, reply, request, agent.knowledge, agent.responders)
         return Job(_THINK, thought.events, None, _THINK_VIRTUAL_MS)
 
     def _stop_thinking(self) -> Cancel:

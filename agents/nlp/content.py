@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
-from agents.nlp.skills import Skill
+from agents.nlp.responders.skills.declaration import Skill
 from bus.events import Card
 
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from agents.nlp.cache import Cache
 from agents.nlp.content import Content
-from agents.nlp.lexicon import lexicon, plain
+from agents.nlp.language.lexicon import lexicon, plain
+from agents.nlp.matching.cache import Cache
 from avatar.errors import InputError
 from avatar.kiosk.documents import read_passages
 from avatar.kiosk.folder import Kiosk

@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from agents.nlp.cache import Cache
 from agents.nlp.content import Passage
-from agents.nlp.prose import sentences, without_markup
+from agents.nlp.language.prose import sentences, without_markup
+from agents.nlp.matching.cache import Cache
 from avatar.errors import InputError
 from avatar.kiosk.table import MAX_FILE_BYTES, read_text
 from models.store import file_sha256

@@ -6,7 +6,7 @@ from collections.abc import Container
 from pathlib import Path
 from types import ModuleType
 
-from agents.nlp.skills import Skill
+from agents.nlp.responders.skills.declaration import Skill
 from avatar.errors import InputError
 
 _PACKAGE = "kiosk_skills"

@@ -16,7 +16,7 @@ from pathlib import Path
 import msgspec
 
 from agents.nlp.content import Content
-from agents.nlp.skills import Skill
+from agents.nlp.responders.skills.declaration import Skill
 from avatar.errors import InputError
 from avatar.kiosk.content import folder_cache, read_content, read_whole_content
 from avatar.kiosk.folder import Kiosk, open_kiosk

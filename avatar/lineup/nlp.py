@@ -5,7 +5,7 @@ import os
 
 from agents.nlp.agent import NlpAgent
 from agents.nlp.content import Content
-from agents.nlp.knowledge import Knowledge
+from agents.nlp.matching.knowledge import Knowledge
 from avatar.kiosk.content import folder_cache, read_whole_content
 from avatar.kiosk.folder import Kiosk
 from models.embedding import Embedder, embedding_model

@@ -6,6 +6,7 @@ from bus.events.base import Event, Value
 
 Level = Literal["intent", "split", "keyword", "documents", "llm", "handoff"]
 Label = Literal["request", "yes", "no", "stop", "backchannel", "number", "deictic"]
+Stage = Literal["thinking", "routing", "tool_call", "text", "done"]
 
 
 class Card(Value, frozen=True, kw_only=True):
@@ -56,6 +57,7 @@ class Proposal(Event, frozen=True, kw_only=True, tag="nlp.proposal"):
     text: str
     label: Label = "request"
     number: int | None = None
+    option: str = ""  # The id of the card or choice that the words name, by its title or its place.
     completeness: float = 1.0  # 0 to 1: how likely it is that the visitor has finished.
     reply: Reply  # What to say if no open question or card gives the label a meaning.
     typed: bool = False
@@ -78,7 +80,7 @@ class Answer(Event, frozen=True, kw_only=True, tag="nlp.answer"):
 
 class Progress(Event, frozen=True, kw_only=True, tag="nlp.progress"):
     utterance: int
-    stage: Literal["thinking", "routing", "tool_call", "text", "done"]
+    stage: Stage
     detail: str = ""
     # On `done`, if a language model answered. `start_ms` is then when the thinking began.
     input_tokens: int = 0

@@ -2,8 +2,8 @@
 
 import pytest
 
-from agents.nlp.knowledge import Knowledge
-from agents.nlp.ladder import Ladder
+from agents.nlp.matching.knowledge import Knowledge
+from agents.nlp.matching.ladder import Ladder
 from bus.events import Handoff, Proposal, Transcript
 from tests.agents.nlp.desk import A_TUESDAY_NOON
 

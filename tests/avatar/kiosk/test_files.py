@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from agents.nlp.cache import Cache
+from agents.nlp.matching.cache import Cache
 from avatar.errors import InputError
 from avatar.kiosk.documents import read_passages
 from avatar.kiosk.folder import open_kiosk

@@ -4,15 +4,15 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from agents.nlp.completeness import DOUBTFUL, FINISHED, bare_completeness, completeness
-from agents.nlp.conversation import Context
-from agents.nlp.knowledge import Knowledge
-from agents.nlp.ladder import Ladder
-from agents.nlp.lexicon import plain, says, without
-from agents.nlp.plan import Part
-from agents.nlp.replies import Replies
-from agents.nlp.turn import Draft
-from agents.nlp.wording import bare_label, bare_number, picked_option
+from agents.nlp.dialogue import Context
+from agents.nlp.language.lexicon import plain, says, without
+from agents.nlp.matching.knowledge import Knowledge
+from agents.nlp.matching.ladder import Ladder
+from agents.nlp.matching.plan import Part
+from agents.nlp.responders.sheet import Replies
+from agents.nlp.turns.completeness import DOUBTFUL, FINISHED, bare_completeness, completeness
+from agents.nlp.turns.labels import bare_label, bare_number, picked_option
+from agents.nlp.turns.revisions import Draft
 from bus.events import Label, Proposal, Reply
 
 MAX_CHARS = 2000  # Over two minutes of speech. Of a longer turn, the end is read.
@@ -69,9 +69,9 @@ class _Reading:
 
     def proposal(self) -> Proposal:
         urgent = self._ladder.urgent(self._text)
-        ordinary = (
-            self._choice() or self._repetition() or self._goodbye() or self._bare()
-        ) or self._request()
+        ordinary = self._naming(
+            self._repetition() or self._goodbye() or self._bare() or self._request()
+        )
         if urgent is None:
             return ordinary
         reply = self._replies.of_part(urgent)
@@ -99,18 +99,13 @@ class _Reading:
             steps=("goodbye",),
         )
 
-    def _choice(self) -> Proposal | None:
+    def _naming(self, proposal: Proposal) -> Proposal:
+        """With the option that the words name. Whether it is still on offer is not known here."""
         option = picked_option(self._words, self._context.options, self._lexicon)
         if option is None or says(self._lexicon.assent, self._words):  # "Right" picks no side.
-            return None
-        return Proposal(
-            text=self._text,
-            label="number" if option.number else "request",
-            number=option.number,
-            completeness=FINISHED,
-            reply=option.reply,
-            steps=(f"option: {option.id}",),
-        )
+            return proposal
+        steps = (f"option: {option.id}", *proposal.steps)
+        return replace(proposal, option=option.id, completeness=FINISHED, steps=steps)
 
     def _repetition(self) -> Proposal | None:
         last, polite = self._context.last_reply, self._lexicon.courtesy
@@ -142,7 +137,9 @@ class _Reading:
             return None
         otherwise = self._replies.plain("")
         if label == "deictic":
-            otherwise = self._replies.phrase("which_card" if self._context.options else "name_it")
+            otherwise = self._replies.phrase(
+                "which_card" if self._context.options[1:] else "name_it"
+            )
         elif number is not None:
             otherwise = self._replies.phrase("fallback")
         done = bare_completeness(self._words, self._knowledge) if number is None else DOUBTFUL

@@ -4,14 +4,14 @@ from bisect import bisect_left
 from collections import defaultdict
 from datetime import date
 
-from agents.nlp.cache import Cache
 from agents.nlp.content import Content
-from agents.nlp.encoder import Encoder
-from agents.nlp.intents import Intents
-from agents.nlp.keywords import Keywords
-from agents.nlp.lexicon import content_words, holds, lexicon, plain, says
-from agents.nlp.library import Library
-from agents.nlp.overlap import stems
+from agents.nlp.language.lexicon import content_words, holds, lexicon, plain, says
+from agents.nlp.matching.cache import Cache
+from agents.nlp.matching.encoder import Encoder
+from agents.nlp.matching.keywords import Keywords
+from agents.nlp.matching.overlap import stems
+from agents.nlp.matching.passages import Library
+from agents.nlp.matching.rows import Intents
 from agents.nlp.settings import NlpSettings
 from models.embedding import Embedder
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.nlp.cache import Cache
+from agents.nlp.matching.cache import Cache
 from models.embedding import Embedder, Vectors
 
 

@@ -10,7 +10,7 @@ from concurrent.futures import Future
 from threading import Semaphore, Thread
 from typing import Any
 
-from agents.nlp.skills import Request, Result, Skill
+from agents.nlp.responders.skills.declaration import Request, Result, Skill
 
 log = logging.getLogger(__name__)
 

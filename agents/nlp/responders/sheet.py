@@ -9,8 +9,8 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from agents.nlp.content import Passage, Row
-from agents.nlp.knowledge import Knowledge
-from agents.nlp.plan import Part, Plan, to_token
+from agents.nlp.matching.knowledge import Knowledge
+from agents.nlp.matching.plan import Part, Plan, to_token
 from bus.events import Card, Level, Option, Reply
 
 T = TypeVar("T")

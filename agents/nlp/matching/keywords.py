@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from agents.nlp.lexicon import Lexicon, content_words, plain
-from agents.nlp.overlap import Overlap
+from agents.nlp.language.lexicon import Lexicon, content_words, plain
+from agents.nlp.matching.overlap import Overlap
 
 _MIN_COVERAGE = 0.6  # Of the question's own words, which an answer's examples must hold.
 

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.nlp import head
-from agents.nlp.encoder import Encoder
-from agents.nlp.lexicon import plain
-from agents.nlp.overlap import Overlap
+from agents.nlp.language.lexicon import plain
+from agents.nlp.matching import classifier
+from agents.nlp.matching.encoder import Encoder
+from agents.nlp.matching.overlap import Overlap
 from models.embedding import Vectors
 
 _OVERLAP_LOGITS = 3.0  # Shared words settle what the embedding blurs, such as names.
@@ -92,11 +92,11 @@ class Intents:
 
     def _fitted(self, encoder: Encoder) -> Vectors:
         key = hashlib.sha256(self._examples.data)
-        key.update(self._owners.tobytes() + head.RECIPE.encode())
+        key.update(self._owners.tobytes() + classifier.RECIPE.encode())
         (weights,) = encoder.cache.values(
             "head",
             [key.hexdigest()],
-            lambda _: head.fit_head(self._examples, self._owners, self._centroids).tobytes(),
+            lambda _: classifier.fit_head(self._examples, self._owners, self._centroids).tobytes(),
         )
         return np.frombuffer(weights, np.float32).reshape(self._centroids.shape)
 

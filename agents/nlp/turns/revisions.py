@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from agents.nlp.lexicon import plain
+from agents.nlp.language.lexicon import plain
 from bus.events import Event, Transcript, Turn
 
 _MAX_STRETCHES = 20
@@ -20,7 +20,7 @@ class Draft:
     added: str | None = None  # If it goes on from committed speech: the new words, plain.
 
 
-class SpokenTurn:
+class Revisions:
     def __init__(self) -> None:
         self._stretches: dict[tuple[str, int], Transcript] = {}
         self._committed = Turn(proposal="", text="", end_ms=-1)

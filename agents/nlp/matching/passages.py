@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from agents.nlp.content import Passage
-from agents.nlp.encoder import Encoder
-from agents.nlp.lexicon import Lexicon, content_words, plain
-from agents.nlp.overlap import Overlap
+from agents.nlp.language.lexicon import Lexicon, content_words, plain
+from agents.nlp.matching.encoder import Encoder
+from agents.nlp.matching.overlap import Overlap
 from models.embedding import Vectors
 
 _MAX_PASSAGES = 3

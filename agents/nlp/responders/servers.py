@@ -18,9 +18,9 @@ from pydantic_ai.providers.openai import OpenAIProvider
 from pydantic_ai.usage import RunUsage, UsageLimits
 
 from agents.nlp.content import Passage
-from agents.nlp.prose import whole_clauses, without_markup
+from agents.nlp.language.prose import whole_clauses, without_markup
+from agents.nlp.responders.skills.declaration import Request, Skill
 from agents.nlp.settings import ModelServer, NlpSettings
-from agents.nlp.skills import Request, Skill
 from bus.events import Line
 from bus.proxies import proxy_for
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 
-from agents.nlp.intents import Match
-from agents.nlp.knowledge import Knowledge
-from agents.nlp.lexicon import content_words, holds, plain
-from agents.nlp.overlap import stems
+from agents.nlp.language.lexicon import content_words, holds, plain
+from agents.nlp.matching.knowledge import Knowledge
+from agents.nlp.matching.overlap import stems
+from agents.nlp.matching.rows import Match
 
 UNSURE = 0.5  # The certainty of a mere sign of an emergency, which is enough to ask.
 _MAX_CLAUSES = 4

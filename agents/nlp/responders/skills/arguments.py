@@ -5,8 +5,8 @@ from contextlib import suppress
 from datetime import date, time, timedelta
 from typing import Any, get_args
 
-from agents.nlp.lexicon import Lexicon, holds, plain, says, starts
-from agents.nlp.skills import Parameter, Request, Skill
+from agents.nlp.language.lexicon import Lexicon, holds, plain, says, starts
+from agents.nlp.responders.skills.declaration import Parameter, Request, Skill
 
 _LAST_BARE_EVENING_HOUR = 7  # "At five" is in the afternoon, and "at nine" in the morning.
 _NUMBER = r"\d{1,9}(?:[.,]\d+)*"

@@ -4,9 +4,18 @@ import re
 from collections.abc import Callable
 from itertools import pairwise
 
-from agents.nlp.intents import Match
-from agents.nlp.knowledge import Knowledge
-from agents.nlp.lexicon import Lexicon, content_words, ends, holds, plain, says, starts, without
+from agents.nlp.language.lexicon import (
+    Lexicon,
+    content_words,
+    ends,
+    holds,
+    plain,
+    says,
+    starts,
+    without,
+)
+from agents.nlp.matching.knowledge import Knowledge
+from agents.nlp.matching.rows import Match
 
 Span = tuple[int, int]
 

@@ -3,8 +3,8 @@
 Closing punctuation counts for nothing: the recogniser puts it after fragments too.
 """
 
-from agents.nlp.knowledge import Knowledge
-from agents.nlp.lexicon import content_words, ends, plain, says
+from agents.nlp.language.lexicon import content_words, ends, plain, says
+from agents.nlp.matching.knowledge import Knowledge
 
 FINISHED = 0.95  # The arbitrator answers at once from about 0.8.
 DOUBTFUL = 0.45

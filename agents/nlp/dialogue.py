@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from agents.nlp.ladder import Topic
+from agents.nlp.matching.ladder import Topic
 from bus.events import Decision, Line, Option, Playback, Reply
 
 _MAX_LINES = 20
@@ -30,7 +30,7 @@ class _Entry:
     utterance: int | None = None
 
 
-class Conversation:
+class Dialogue:
     def __init__(self) -> None:
         self.visit = 0
         self.speed = 1.0
@@ -38,8 +38,7 @@ class Conversation:
         self._topics: deque[Topic] = deque(maxlen=2)
         self._last_reply: Reply | None = None
         self._options: tuple[Option, ...] = ()
-        self._asking: int | None = None  # The utterance that ends in a yes-or-no question.
-        self._awaits_yes = False
+        self._playing: int | None = None  # The latest utterance, until it has been heard out.
 
     @property
     def history(self) -> tuple[Line, ...]:
@@ -49,12 +48,17 @@ class Conversation:
         """A turn that goes on is not a follow-up to its own first half."""
         topics = list(self._topics)[:-1] if continues else self._topics
         topic = topics[-1] if topics else None
-        return Context(
-            topic, self._last_reply, self._options, self._awaits_yes, self.speed, self.visit
-        )
+        options = tuple(option for option in self._options if option.id not in ("yes", "no"))
+        awaits_yes = self._playing is None and any(option.id == "yes" for option in self._options)
+        return Context(topic, self._last_reply, options, awaits_yes, self.speed, self.visit)
 
-    def close_question(self) -> None:
-        self._options, self._asking, self._awaits_yes = (), None, False
+    def show(self, decision: Decision) -> None:
+        """The arbitrator owns the options. Only their names are needed here."""
+        choices = {option.id: replace(option, reply=Reply()) for option in decision.choices}
+        several = decision.cards if len(decision.cards) > 1 else ()
+        cards = {card.id: Option(id=card.id, label=card.title, reply=Reply()) for card in several}
+        is_numbered = any(option.number for option in decision.choices)
+        self._options = tuple((choices if is_numbered else cards | choices).values())
 
     def hear(self, text: str, reply: Reply | None, *, continues: bool) -> None:
         if continues:
@@ -77,14 +81,11 @@ class Conversation:
             self._last_reply = replace(self._last_reply, text=whole)
         if reply.speed != 1:  # The arbitrator's own phrases do not know that it was slowed.
             self.speed = reply.speed
-        if reply.options or reply.level:
-            self._options = tuple(item for item in reply.options if item.id not in ("yes", "no"))
-        self._asking = decision.utterance if reply.question == "yes_no" else None
-        self._awaits_yes = False
+        self._playing = decision.utterance
 
     def play(self, playback: Playback) -> None:
         for entry in self._entries:
             if entry.utterance == playback.utterance:
                 entry.line = Line(who="avatar", text=playback.text)
-        if playback.status == "finished" and playback.utterance == self._asking:
-            self._awaits_yes = True
+        if playback.status == "finished" and playback.utterance == self._playing:
+            self._playing = None

@@ -8,15 +8,15 @@ from datetime import date
 
 import msgspec
 
-from agents.nlp.arguments import holds_argument, holds_quantity
-from agents.nlp.intents import Match
-from agents.nlp.knowledge import Knowledge
-from agents.nlp.lexicon import content_words, plain
-from agents.nlp.overlap import stems
-from agents.nlp.plan import Part, Plan
-from agents.nlp.splitting import split
-from agents.nlp.urgency import find_urgent
-from agents.nlp.wording import follow_up_fragment, without_preamble
+from agents.nlp.language.lexicon import content_words, plain
+from agents.nlp.matching.knowledge import Knowledge
+from agents.nlp.matching.overlap import stems
+from agents.nlp.matching.plan import Part, Plan
+from agents.nlp.matching.rows import Match
+from agents.nlp.matching.splitting import split
+from agents.nlp.matching.urgency import find_urgent
+from agents.nlp.responders.skills.arguments import holds_argument, holds_quantity
+from agents.nlp.turns.labels import follow_up_fragment, without_preamble
 from models.embedding import Vectors
 
 # Of the threshold. A part that was cut out has lost some context, and there is no asking back.

@@ -1,0 +1,1 @@
+"""What words mean in a language, whatever the kiosk is about."""

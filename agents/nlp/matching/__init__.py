@@ -1,0 +1,1 @@
+"""Finds the content that answers a question, and how sure that is."""

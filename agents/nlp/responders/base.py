@@ -1,0 +1,36 @@
+"""The one interface of whatever answers a question after the turn is over."""
+
+from collections.abc import AsyncGenerator, Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from agents.nlp.matching.knowledge import Knowledge
+from agents.nlp.matching.plan import Part
+from agents.nlp.responders.sheet import Replies
+from agents.nlp.responders.skills.declaration import Request
+from bus.events.nlp import Reply, Stage
+
+
+@dataclass
+class Occasion:
+    """One deferred reply, as its responders see it."""
+
+    request: Request  # With no text: each part has its own.
+    knowledge: Knowledge
+    replies: Replies
+    report: Callable[[Stage, str], None]
+    # What a language model has used so far:
+    model: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Responder(Protocol):
+    streams: bool
+    """Its pieces are said as they come. Otherwise it gives one, to be joined with other parts'."""
+
+    def takes(self, part: Part, knowledge: Knowledge) -> bool: ...
+
+    def respond(self, part: Part, occasion: Occasion) -> AsyncGenerator[Reply]:
+        """Yields nothing if it has no answer, and the part then gets what the sheet can say."""
+        ...

@@ -1,0 +1,1 @@
+"""Typed Python functions that work an answer out."""

@@ -1,0 +1,1 @@
+"""Makes proposals of what the visitor says, revision by revision."""
