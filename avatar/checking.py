@@ -14,7 +14,7 @@ from arbitrator.matrix import Matrix
 from avatar.errors import InputError
 from avatar.fetching import fetch_models
 from avatar.kiosk.content import folder_cache
-from avatar.kiosk.documents import SUFFIXES, document_files, read_passages
+from avatar.kiosk.documents import SUFFIXES, document_files, read_documents
 from avatar.kiosk.folder import Kiosk, open_kiosk
 from avatar.kiosk.look import look_warnings
 from avatar.kiosk.matrix import kiosk_matrix, matrix_warnings
@@ -92,9 +92,11 @@ class Review:
     def _documents(self) -> None:
         for file in document_files(self._kiosk.folder):
             if file.suffix.lower() not in SUFFIXES:
-                self.warnings.append(f"{file} is not read. Save it as Markdown, text or PDF.")
-        passages = read_passages(self._kiosk.folder, self._cache)
-        self.content = replace(self.content, passages=passages)
+                self.warnings.append(
+                    f"{file} is not read. Save it as one of {', '.join(SUFFIXES)}."
+                )
+        passages, tables = read_documents(self._kiosk.folder, self._cache)
+        self.content = replace(self.content, passages=passages, tables=tables)
 
     def _examples(self) -> None:
         content, settings = replace(self.content, passages=()), self._kiosk.settings.nlp

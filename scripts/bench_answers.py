@@ -4,7 +4,7 @@ import argparse
 import sys
 import tempfile
 import time
-from datetime import date
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +25,7 @@ def ladder_ms(desk, rows):
     took_ms = []
     for row in rows:
         started_s = time.perf_counter()
-        Ladder(desk.agent.knowledge, date.today()).plan(row["text"])
+        Ladder(desk.agent.knowledge, datetime.now()).plan(row["text"])
         took_ms.append(1000 * (time.perf_counter() - started_s))
     return np.percentile(took_ms, [50, 95])
 

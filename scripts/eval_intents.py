@@ -9,7 +9,7 @@ import random
 import sys
 import tempfile
 from collections import Counter, defaultdict
-from datetime import date
+from datetime import datetime
 from pathlib import Path
 
 from agents.nlp.matching.ladder import Ladder
@@ -45,7 +45,7 @@ class Desk:
 
     def best(self, text):
         """Before rejection, with its confidence."""
-        match = Ladder(self.agent.knowledge, date.today()).match(text)
+        match = Ladder(self.agent.knowledge, datetime.now()).match(text)
         return self.intents[match.answer], match.confidence
 
 

@@ -112,9 +112,7 @@ class NlpCore:
         agent, context = self._agent, self._dialogue.context(continues=draft.added is not None)
         return Job(
             name,
-            lambda: propose(
-                draft, context, agent.knowledge, agent.clock().date(), use_model=use_model
-            ),
+            lambda: propose(draft, context, agent.knowledge, agent.clock(), use_model=use_model),
             lane="model" if use_model else None,
             virtual_ms=_LADDER_VIRTUAL_MS,
             deadline_ms=_LADDER_DEADLINE_MS if use_model else None,

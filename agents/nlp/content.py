@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
+from agents.nlp.matching.passages import Passage
+from agents.nlp.matching.tables import Table
 from agents.nlp.responders.skills.declaration import Skill
 from bus.events import Card
 
@@ -24,6 +26,7 @@ class Row:
     no: str = ""
     expression: str = ""
     urgent: bool = False
+    not_questions: tuple[str, ...] = ()  # It must not take these, or any like them.
     valid_from: date = date.min
     valid_until: date = date.max
 
@@ -45,13 +48,6 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Passage:
-    source: str  # The document's title, and the page if it has pages.
-    heading: str
-    text: str
-
-
-@dataclass(frozen=True)
 class Content:
     name: str
     language: str
@@ -59,3 +55,4 @@ class Content:
     rows: tuple[Row, ...]
     skills: tuple[Skill, ...] = ()
     passages: tuple[Passage, ...] = ()
+    tables: tuple[Table, ...] = ()

@@ -13,7 +13,7 @@ from agents.nlp.content import Content
 from agents.nlp.language.lexicon import lexicon, plain
 from agents.nlp.matching.cache import Cache
 from avatar.errors import InputError
-from avatar.kiosk.documents import read_passages
+from avatar.kiosk.documents import read_documents
 from avatar.kiosk.folder import Kiosk
 from avatar.kiosk.phrases import BLANK, kiosk_phrases
 from avatar.kiosk.sheet import Sheet, link_faults, read_sheet
@@ -41,7 +41,8 @@ def read_whole_content(kiosk: Kiosk, cache: Cache) -> Content:
         raise InputError(fault)
     for warning in sheet.warnings[:_MAX_LOGGED_WARNINGS]:
         _log.warning('event="the sheet may be misread" cause=%r', warning)
-    return replace(content, skills=skills, passages=read_passages(kiosk.folder, cache))
+    passages, tables = read_documents(kiosk.folder, cache)
+    return replace(content, skills=skills, passages=passages, tables=tables)
 
 
 def _content(kiosk: Kiosk, sheet: Sheet) -> Content:

@@ -5,9 +5,10 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from agents.nlp.content import Passage
 from agents.nlp.language.prose import sentences, without_markup
 from agents.nlp.matching.cache import Cache
+from agents.nlp.matching.passages import Passage
+from agents.nlp.matching.tables import Table
 from avatar.errors import InputError
 from avatar.kiosk.table import MAX_FILE_BYTES, read_text
 from models.store import file_sha256
@@ -25,7 +26,7 @@ def document_files(folder: Path) -> list[Path]:
     return [file for file in files if file.is_file() and not file.name.startswith((".", "~"))]
 
 
-def read_passages(folder: Path, cache: Cache) -> tuple[Passage, ...]:
+def read_documents(folder: Path, cache: Cache) -> tuple[tuple[Passage, ...], tuple[Table, ...]]:
     files = [file for file in document_files(folder) if file.suffix.lower() in SUFFIXES]
     try:
         for file in files:
@@ -41,7 +42,7 @@ def read_passages(folder: Path, cache: Cache) -> tuple[Passage, ...]:
             passages += _passages(f"{_title(file)}, p. {number}", page)
     if len(passages) > _MAX_PASSAGES:
         raise InputError(f"{folder / 'documents'} has over {_MAX_PASSAGES} passages. Remove some.")
-    return tuple(passages)
+    return tuple(passages), ()
 
 
 def _is_pdf(file: Path) -> bool:

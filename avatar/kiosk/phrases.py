@@ -6,6 +6,7 @@ from avatar.errors import InputError
 from avatar.kiosk.folder import CONFIGS, Kiosk, nearest_hint, read_toml
 
 BLANK = re.compile(r"\{\w+\}")
+_OPTIONAL_BLANK = {"quote": "{source}"}
 
 
 def kiosk_phrases(kiosk: Kiosk) -> dict[str, str]:
@@ -15,7 +16,7 @@ def kiosk_phrases(kiosk: Kiosk) -> dict[str, str]:
         if name not in stock:
             raise InputError(f"{place} is not a stock phrase. {nearest_hint(name, stock)}")
         blanks = set(BLANK.findall(stock[name]))
-        if not text.strip() or set(BLANK.findall(text)) != blanks:
+        if not text.strip() or set(BLANK.findall(text)) - {_OPTIONAL_BLANK.get(name)} != blanks:
             wanted = " and ".join(sorted(blanks)) or "some words and nothing in braces"
             raise InputError(f"{place} must hold {wanted}. Reword it or delete the line.")
     return stock | {name: text.strip() for name, text in kiosk.settings.phrases.items()}

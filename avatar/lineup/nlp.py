@@ -29,7 +29,7 @@ def load(kiosk: Kiosk, runtime: Runtime, content: Content | None = None) -> NlpA
 def reload(agent: NlpAgent, kiosk: Kiosk, content: Content) -> None:
     old = agent.knowledge
     _warn_of_missing_keys(kiosk)
-    agent.learn(Knowledge(content, kiosk.settings.nlp, old.embedder, old.cache))
+    agent.learn(Knowledge(content, kiosk.settings.nlp, old.embedder, old.cache, old.reranker))
 
 
 def _warn_of_missing_keys(kiosk: Kiosk) -> None:

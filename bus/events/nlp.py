@@ -4,7 +4,7 @@ from typing import Literal
 
 from bus.events.base import Event, Value
 
-Level = Literal["intent", "split", "keyword", "documents", "llm", "handoff"]
+Level = Literal["intent", "split", "keyword", "table", "documents", "llm", "handoff"]
 Label = Literal["request", "yes", "no", "stop", "backchannel", "number", "deictic"]
 Stage = Literal["thinking", "routing", "tool_call", "text", "done"]
 

@@ -12,6 +12,7 @@ import msgspec
 class Lexicon(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Each text is a regular expression over `plain` words."""
 
+    language: str
     yes: str
     no: str
     stop: str
@@ -23,6 +24,7 @@ class Lexicon(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     negation: str  # Denies what follows it. "Can't" does not: it tells of a difficulty.
     alarm: str  # A sign of an emergency, whatever the kiosk is about.
     grave_negation: str  # A negation that is one too.
+    correction: str  # What follows it replaces something said before it.
     again: str
     slower: str
     deictic: str
@@ -60,7 +62,8 @@ class Lexicon(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 def lexicon(language: str) -> Lexicon:
     file = Path(__file__).with_name("lexicons") / f"{language}.toml"
     entries = tomllib.loads(file.read_text("utf-8"))
-    return msgspec.convert({name: _grouped(entry) for name, entry in entries.items()}, Lexicon)
+    patterns = {name: _grouped(entry) for name, entry in entries.items()}
+    return msgspec.convert(patterns | {"language": language}, Lexicon)
 
 
 def _grouped(entry: str | list[str]) -> str | list[str]:

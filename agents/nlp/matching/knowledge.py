@@ -10,20 +10,28 @@ from agents.nlp.matching.cache import Cache
 from agents.nlp.matching.encoder import Encoder
 from agents.nlp.matching.keywords import Keywords
 from agents.nlp.matching.overlap import stems
-from agents.nlp.matching.passages import Library
+from agents.nlp.matching.passages import Passages
 from agents.nlp.matching.rows import Intents
+from agents.nlp.matching.tables import Tables
 from agents.nlp.settings import NlpSettings
 from models.embedding import Embedder
+from models.reranking import Reranker
 
 
 class Knowledge:
     """With no embedder, it knows its content by the words alone."""
 
     def __init__(
-        self, content: Content, settings: NlpSettings, embedder: Embedder | None, cache: Cache
+        self,
+        content: Content,
+        settings: NlpSettings,
+        embedder: Embedder | None,
+        cache: Cache,
+        reranker: Reranker | None = None,
     ) -> None:
         encoder = Encoder(embedder, cache) if embedder else None
         self.embedder = embedder
+        self.reranker = reranker
         self.cache = cache
         self.content = content
         self.settings = settings
@@ -37,7 +45,8 @@ class Knowledge:
         keywords |= {skill.id: skill.keywords for skill in content.skills}
         self.keywords = Keywords(keywords, self.examples, self.lexicon)
         self.intents = Intents(self._named(), encoder) if encoder and self.examples else None
-        self.library = Library(content.passages, encoder, self.lexicon)
+        self.passages = Passages(content.passages, encoder, reranker, self.lexicon, self.phrases)
+        self.tables = Tables(content.tables, encoder, self.lexicon, self.phrases)
         self.dated = {row.id: row for row in content.rows if row.is_dated}
         self.farewells = [row.id for row in content.rows if self._is_farewell(row.id)]
         self.urgent = [row for row in content.rows if row.urgent]

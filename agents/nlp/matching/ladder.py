@@ -4,18 +4,19 @@ No step calls a skill or a language model, and none goes back up.
 """
 
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import datetime
 
 import msgspec
 
 from agents.nlp.language.lexicon import content_words, plain
+from agents.nlp.language.quantities import holds_quantity
 from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.matching.overlap import stems
 from agents.nlp.matching.plan import Part, Plan
 from agents.nlp.matching.rows import Match
 from agents.nlp.matching.splitting import split
 from agents.nlp.matching.urgency import find_urgent
-from agents.nlp.responders.skills.arguments import holds_argument, holds_quantity
+from agents.nlp.responders.skills.arguments import holds_argument
 from agents.nlp.turns.labels import follow_up_fragment, without_preamble
 from models.embedding import Vectors
 
@@ -39,12 +40,13 @@ class Topic:
 class Ladder:
     """One descent. `steps` tells the way that it took."""
 
-    def __init__(self, knowledge: Knowledge, today: date, *, use_model: bool = True) -> None:
+    def __init__(self, knowledge: Knowledge, now: datetime, *, use_model: bool = True) -> None:
         self.steps: list[str] = []
         self._knowledge = knowledge
         self._embedder = knowledge.embedder if use_model else None
         self._threshold = knowledge.settings.threshold
-        self._closed = knowledge.closed(today)
+        self._closed = knowledge.closed(now.date())
+        self._now = now
         self._vectors: dict[str, Vectors] = {}
         self._matches: dict[str, Match] = {}
 
@@ -83,7 +85,7 @@ class Ladder:
         if len(pieces) > 1:
             self.steps.append(f"split: {len(pieces)} parts")
             parts = [self._part(piece, _PART_SHARE * self._threshold, False) for piece in pieces]
-            if any(part.level != "handoff" for part in parts):
+            if any(part.level != "handoff" or part.reply for part in parts):
                 return _without_repeats(parts)
         return (self._part(text, self._threshold),)
 
@@ -120,7 +122,9 @@ class Ladder:
         match = self.match(text)
         self.steps.append(f"intent: {match.answer or 'none'} {match.confidence:.2f}")
         is_row_example = match.similarity == 1 and match.answer in self._knowledge.rows
-        found = [] if is_row_example else self._knowledge.library.search(text, self._vector(text))
+        if not is_row_example and (listed := self._from_tables(text, match.confidence)):
+            return listed
+        found = [] if is_row_example else self._knowledge.passages.search(text, self._vector(text))
         part = Part(text, passages=tuple(passage for passage, _ in found))
         outdone = self._embedder and found and found[0][1] > match.similarity + _PASSAGE_LEAD
         if not outdone and (answered := self._from_sheet(part, match, threshold, may_ask)):
@@ -128,13 +132,30 @@ class Ladder:
         self.steps.append(f"documents: {found[0][0].source if found else 'none'}")
         settings = self._knowledge.settings
         confidence = min(found[0][1], self._threshold) if found else 0.0
+        quote = self._knowledge.passages.quote(text, self._vector(text))
+        quote = quote if quote and quote.confidence >= 0.6 else None
         if settings.llm and (found or settings.llm_without_passages):
             self.steps.append("llm: deferred")
-            return Part(text, "llm", confidence, passages=part.passages, tools=self._tools(text))
-        if found:
-            return Part(text, "documents", confidence, passages=part.passages[:1])
+            return Part(
+                text,
+                "llm",
+                confidence,
+                reply=quote.reply if quote else None,
+                passages=part.passages,
+                tools=self._tools(text),
+            )
+        if quote:
+            return Part(text, "documents", quote.confidence, reply=quote.reply)
         self.steps.append("handoff")
         return part
+
+    def _from_tables(self, text: str, rival: float, earlier: str = "") -> Part | None:
+        found = self._knowledge.tables.look_up(text, self._vector(text), self._now, earlier)
+        if found and found.confidence >= 0.6:
+            return Part(text, found.reply.level or "table", found.confidence, reply=found.reply)
+        if found and found.question_back and found.confidence > rival:
+            return Part(text, "table", found.confidence, reply=found.question_back)
+        return None
 
     def _from_sheet(self, part: Part, match: Match, threshold: float, may_ask: bool) -> Part | None:
         update = msgspec.structs.replace
@@ -159,6 +180,8 @@ class Ladder:
     def _follow_up(self, fragment: str, topic: Topic) -> Part | None:
         """The answer to "And on Sundays?", if the earlier question gives it one."""
         knowledge = self._knowledge
+        if listed := self._from_tables(fragment, 1, topic.question):
+            return listed
         same = Part(fragment, "intent", self._threshold, topic.answer, topic.question)
         skill = knowledge.skills.get(topic.answer)
         if skill and holds_argument(fragment, skill, knowledge.lexicon):

@@ -1,14 +1,17 @@
 """Finds the passages of the kiosk's documents that bear on a question."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from agents.nlp.content import Passage
 from agents.nlp.language.lexicon import Lexicon, content_words, plain
 from agents.nlp.matching.encoder import Encoder
+from agents.nlp.matching.finding import Finding
 from agents.nlp.matching.overlap import Overlap
+from bus.events import Card, Reply
 from models.embedding import Vectors
+from models.reranking import Reranker
 
 _MAX_PASSAGES = 3
 _COVERAGE_SHARE = 0.3  # Added to the cosine, for holding all of the question's own words.
@@ -16,10 +19,23 @@ _MIN_SCORE = 0.55
 _MIN_COVERAGE_ALONE = 0.7  # With no model.
 
 
-class Library:
+@dataclass(frozen=True)
+class Passage:
+    source: str  # The document's title, and the page if it has pages.
+    heading: str
+    text: str
+
+
+class Passages:
     def __init__(
-        self, passages: Sequence[Passage], encoder: Encoder | None, lexicon: Lexicon
+        self,
+        passages: Sequence[Passage],
+        encoder: Encoder | None,
+        reranker: Reranker | None,
+        lexicon: Lexicon,
+        phrases: Mapping[str, str],
     ) -> None:
+        self._phrases = phrases
         self._passages = passages
         self._lexicon = lexicon
         texts = [f"{passage.heading}\n{passage.text}" for passage in passages]
@@ -34,3 +50,14 @@ class Library:
             scores, least = self._vectors @ vector + _COVERAGE_SHARE * scores, _MIN_SCORE
         best = np.argsort(-scores, kind="stable")[:_MAX_PASSAGES]
         return [(self._passages[at], float(scores[at])) for at in best if scores[at] >= least]
+
+    def quote(self, text: str, vector: Vectors | None) -> Finding | None:
+        """The sentences that answer the question."""
+        for passage, score in self.search(text, vector):
+            said = self._phrases["quote"].replace("{source}", passage.source)
+            card = Card(id="passage", title=passage.source, text=passage.text)
+            reply = Reply(
+                text=said.replace("{passage}", passage.text), level="documents", cards=(card,)
+            )
+            return Finding(reply, min(score + 0.2, 1), passage.source)
+        return None

@@ -2,8 +2,8 @@
 
 import msgspec
 
-from agents.nlp.content import Passage
-from bus.events import Level
+from agents.nlp.matching.passages import Passage
+from bus.events import Level, Reply
 
 
 class Part(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -15,6 +15,8 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True):
     answer: str = ""  # A row or a skill.
     earlier: str = ""  # The question that this one follows up.
     either: tuple[str, ...] = ()  # Two answers that are too close to choose between.
+    reply: Reply | None = None  # From a table or a document.
+    question_back: Reply | None = None
     passages: tuple[Passage, ...] = ()
     tools: tuple[str, ...] = ()  # The skills that a language model may call.
 

@@ -17,8 +17,8 @@ from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 from pydantic_ai.usage import RunUsage, UsageLimits
 
-from agents.nlp.content import Passage
 from agents.nlp.language.prose import whole_clauses, without_markup
+from agents.nlp.matching.passages import Passage
 from agents.nlp.responders.skills.declaration import Request, Skill
 from agents.nlp.settings import ModelServer, NlpSettings
 from bus.events import Line

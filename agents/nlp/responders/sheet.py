@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from agents.nlp.content import Passage, Row
+from agents.nlp.content import Row
 from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.matching.plan import Part, Plan, to_token
 from bus.events import Card, Level, Option, Reply
@@ -40,8 +40,8 @@ class Replies:
             return self._of_row(self._knowledge.rows[part.answer], part)
         if part.either:
             return self._either(part)
-        if part.passages:
-            return self._quote(part.passages[0])
+        if part.reply:
+            return replace(part.reply, speed=self._speed)
         sorry = self.plain(self._phrases["handoff"], "handoff")
         return replace(sorry, expression="sorry", unanswered=(part.text,))
 
@@ -119,12 +119,6 @@ class Replies:
         return replace(
             question, expression="puzzled", options=options, question="choice", asks=part.either
         )
-
-    def _quote(self, passage: Passage) -> Reply:
-        text = self._phrases["quote"].replace("{source}", passage.source)
-        card = Card(id="passage", title=passage.source, text=passage.text)
-        quote = self.plain(text.replace("{passage}", passage.text), "documents")
-        return replace(quote, cards=(card,))
 
     def _is_open(self, answer: str) -> bool:
         is_known = answer in self._knowledge.rows or answer in self._knowledge.skills

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from agents.nlp.language.lexicon import Lexicon, content_words, plain, says, starts, without
+from agents.nlp.language.quantities import with_digits
 from agents.nlp.matching.overlap import stems
-from agents.nlp.responders.skills.arguments import with_digits
 from bus.events import Label, Option
 
 _MAX_BARE_WORDS = 12

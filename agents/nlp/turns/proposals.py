@@ -1,6 +1,6 @@
 """Makes a proposal of a turn. It changes nothing, so it can run on every revision."""
 
-from datetime import date
+from datetime import datetime
 
 from msgspec.structs import replace
 
@@ -22,9 +22,9 @@ _MIN_BARE_SIMILARITY = 0.6
 
 
 def propose(
-    draft: Draft, context: Context, knowledge: Knowledge, today: date, *, use_model: bool = True
+    draft: Draft, context: Context, knowledge: Knowledge, now: datetime, *, use_model: bool = True
 ) -> Proposal:
-    proposal = _Reading(draft.text[-MAX_CHARS:], context, knowledge, today, use_model).proposal()
+    proposal = _Reading(draft.text[-MAX_CHARS:], context, knowledge, now, use_model).proposal()
     if draft.added is not None:
         proposal = _continued(proposal, draft.added, context, knowledge)
     words = sum(len(getattr(cause, "text", "").split()) for cause in draft.causes)
@@ -57,15 +57,15 @@ def _continued(whole: Proposal, added: str, context: Context, knowledge: Knowled
 
 class _Reading:
     def __init__(
-        self, text: str, context: Context, knowledge: Knowledge, today: date, use_model: bool
+        self, text: str, context: Context, knowledge: Knowledge, now: datetime, use_model: bool
     ) -> None:
         self._text = text
         self._words = plain(text)
         self._context = context
         self._knowledge = knowledge
         self._lexicon = knowledge.lexicon
-        self._ladder = Ladder(knowledge, today, use_model=use_model)
-        self._replies = Replies(knowledge, today, context.speed)
+        self._ladder = Ladder(knowledge, now, use_model=use_model)
+        self._replies = Replies(knowledge, now.date(), context.speed)
 
     def proposal(self) -> Proposal:
         urgent = self._ladder.urgent(self._text)

@@ -6,7 +6,7 @@ import pytest
 
 from agents.nlp.matching.cache import Cache
 from avatar.errors import InputError
-from avatar.kiosk.documents import read_passages
+from avatar.kiosk.documents import read_documents
 from avatar.kiosk.folder import open_kiosk
 from avatar.kiosk.look import DEFAULT_AVATAR, look_warnings
 from avatar.kiosk.matrix import matrix_warnings, read_matrix
@@ -74,7 +74,7 @@ def test_markdown_text_and_pdf_become_passages(tmp_path):
         page = browser.new_page()
         page.set_content("<p>Prams are welcome.</p>")
         page.pdf(path=folder / "house_rules.pdf")
-    passages = read_passages(tmp_path, Cache(tmp_path))
+    passages = read_documents(tmp_path, Cache(tmp_path))[0]
     assert [(each.source, each.heading, each.text) for each in passages] == [
         ("a", "Lifts", "The lifts are here."),
         ("b", "", "Dogs stay outside."),
@@ -82,7 +82,7 @@ def test_markdown_text_and_pdf_become_passages(tmp_path):
     ]
     (folder / "torn.pdf").write_bytes(b"%PDF-1.7\n")
     with pytest.raises(InputError, match=r"torn\.pdf cannot be read as a PDF"):
-        read_passages(tmp_path, Cache(tmp_path))
+        read_documents(tmp_path, Cache(tmp_path))[0]
 
 
 def test_an_avatar_that_cannot_move_its_lips_says_why(tmp_path):

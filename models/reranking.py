@@ -1,0 +1,5 @@
+"""Scores how well a passage answers a question."""
+
+
+class Reranker:
+    pass
