@@ -39,6 +39,7 @@ VICTIMS = ("voice", "nlp", "arbitrator", "speaker", "vision", "broker")
 BYSTANDER = "My secret password is purple elephant."
 REPLY_S = 40
 PHRASES = kiosk_phrases(open_kiosk())
+DOCUMENTS = " ".join(" ".join(map(Path.read_text, CONFIGS.glob("museum/documents/*"))).split())
 APOLOGIES = [PHRASES[name] for name in ("missed", "unavailable", "cannot_hear", "fallback")]
 
 
@@ -179,7 +180,7 @@ def ending(start):
         return "handoff"
     if start.get("asks"):
         return "unclear"
-    return "answered" if start["answers"] or start["text"].startswith("This is from") else None
+    return "answered" if start["answers"] or start["text"][:20] in DOCUMENTS else None
 
 
 async def run(engine, options):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from models.runtime import Runtime
-from tests.live.engine import Engine
+from tests.live.engine import Engine, inspectable_museum
 from tests.programs import DEBIAN_PACKAGES, need, need_a_network_namespace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -31,9 +31,9 @@ def runtime():
 
 
 @pytest.fixture(scope="session")
-def engine():
+def engine(tmp_path_factory):
     """The museum, running for real. Tests that harm it start their own."""
-    with Engine() as running:
+    with Engine(inspectable_museum(tmp_path_factory.mktemp("kiosk"))) as running:
         yield running
 
 

@@ -30,6 +30,7 @@ _NODDING_M = 0.05  # A vigorous nod moves the ears less than this.
 class Person:
     id: int
     head: Head
+    first_seen_ms: int
     seen_ms: int
     trail: deque[tuple[int, Head]] = field(default_factory=deque)
 
@@ -134,7 +135,7 @@ class People:
                 owners[index] = person
         for index, head in enumerate(heads):
             if index not in owners:
-                owners[index] = Person(next(self._ids), head, self._now_ms)
+                owners[index] = Person(next(self._ids), head, self._now_ms, self._now_ms)
                 self._people.append(owners[index])
             owners[index].see(head, self._now_ms, max(self._settings.engage_ms, _LATELY_MS))
 
@@ -159,7 +160,8 @@ class People:
         self._absent_ms = self._unseen_ms = self._turned_away_ms = 0
 
     def _keep(self, visitor: Person, step_ms: int, sign_of_life: bool) -> None:
-        if self.hidden and (successor := self._nearest_looking(self._people)):
+        since = [person for person in self._people if person.first_seen_ms > visitor.seen_ms]
+        if successor := self._nearest_looking(self._people if self.hidden else since):
             self._engage(successor)
             return
         in_range = visitor.head.distance_m <= _STEP_BACK * self._settings.engage_distance_m

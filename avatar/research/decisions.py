@@ -204,9 +204,9 @@ def _in_substance(decision: Decision) -> bytes:
 
 
 def _effects(decisions: Iterable[Decision]) -> list[bytes]:
-    """What the visitor sees and hears of them, whichever rule decided."""
+    """What the visitor could respond to, whichever rule decided."""
     return sorted(
         _in_substance(replace(decision, rule="", causes=(), hops=0, confidence=1.0))
         for decision in decisions
-        if decision.action not in ("ignore", "begin_visit", "sense")
+        if decision.action not in ("ignore", "begin_visit", "sense", "caption")
     )

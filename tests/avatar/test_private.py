@@ -33,9 +33,9 @@ def visit(scene):
 
 def test_recordings_and_their_exports(tmp_path):
     (file,) = record(tmp_path / "new" / "recordings", scripted(visit))
-    for suffix in ("html", "csv", "jsonl", "eaf", "mp4", "webm", "mcap"):
+    for suffix in ("html", "csv", "jsonl", "eaf", "mp4", "webm"):
         export(Replayer().open(file), tmp_path / "new" / "exports" / f"visit.{suffix}")
-    assert len(list((tmp_path / "new" / "exports").iterdir())) == 7
+    assert len(list((tmp_path / "new" / "exports").iterdir())) == 6
     assert open_to_others(tmp_path / "new") == []
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import psutil
 
+from avatar.kiosk.folder import CONFIGS
 from tests.programs import need
 
 AVATAR = [sys.executable, "-P", "-m", "avatar"]
@@ -39,6 +40,14 @@ def make_certificate(folder):
     request += ["-addext", "subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", key]
     subprocess.run(request, check=True, capture_output=True)
     return certificate, key
+
+
+def inspectable_museum(folder):
+    """A copy whose clients may ask for their session's events."""
+    copy = Path(shutil.copytree(CONFIGS / "museum", Path(folder, "museum")))
+    with (copy / "kiosk.toml").open("a") as settings:
+        settings.write("\n[page]\ninspect = true\n")
+    return copy
 
 
 class Engine:

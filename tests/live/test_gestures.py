@@ -2,29 +2,48 @@
 
 import contextlib
 
+import cv2
+import numpy as np
 import pytest
 
-from tests.agents.vision.footage import clip
+from agents.vision.crowd import Crowd
+from agents.vision.sight import Scene, Sight
+from models.runtime import Runtime
+from tests.agents.vision.footage import frame
 from tests.clients import connect
 from tests.visitor import speak
 
 
 @pytest.fixture
 def visitor(engine, data):
-    """Gives the client, once greeted, and a function that changes what the camera sees."""
-    frames = [next(clip(data / "vision/talking/bbaf2n.mpg")).jpeg]
-
-    def show(photo):
-        frames[:] = [(data / f"vision/standing/{photo}.jpg").read_bytes()]
+    """Gives the client, once the photo's face is greeted, and a function that shows their hand."""
 
     @contextlib.asynccontextmanager
-    async def visit():
+    async def visit(photo):
+        picture = cv2.imread(str(data / f"vision/standing/{photo}.jpg"))
+        frames = [frame(only_the_face(picture), 0).jpeg]
+
+        def show():
+            frames[:] = [frame(picture, 0).jpeg]
+
         async with connect(engine.url, frames=frames) as client:
             await client.send("inspect", on=True)
             await client.wait_for("speech.start")
             yield client, show
 
-    return visit()
+    return visit
+
+
+def only_the_face(picture):
+    (face, *_) = Sight(Runtime()).look(frame(picture, 0), Scene(), Crowd(None, ())).faces
+    left, top, width, height = cv2.boundingRect(face.points[:, :2].astype(np.int32))
+    kept = np.s_[
+        max(top - height // 3, 0) : top + height * 7 // 6,
+        max(left - width // 6, 0) : left + width * 7 // 6,
+    ]
+    result = np.full_like(picture, 128)
+    result[kept] = picture[kept]
+    return result
 
 
 def rules(client):
@@ -32,30 +51,30 @@ def rules(client):
 
 
 async def test_an_open_palm_stops_the_answer(visitor):
-    async with visitor as (client, show):
+    async with visitor("palm_01453c01") as (client, show):
         await client.say(speak("What are your opening hours?"))
         number = (await client.wait_for("speech.start", answers=["hours"]))["utterance"]
-        show("palm_01453c01")
+        show()
         await client.wait_for("speech.stop", utterance=number)
         assert "stop_on_palm" in rules(client)
 
 
 async def test_a_thumb_answers_yes_or_no(visitor):
-    async with visitor as (client, show):
+    async with visitor("up_06dc2d88") as (client, show):
         await client.say(speak("Where can I get a coffee?"))
         await client.wait_for("speech.start", answers=["cafe"])
-        show("up_06dc2d88")
+        show()
         await client.wait_for("speech.start", answers=["menu"])
         assert "yes_by_thumb" in rules(client)
 
 
 async def test_yes_with_a_thumb_down_is_asked_about(visitor):
     yes = speak("Yes, please.")
-    async with visitor as (client, show):
+    async with visitor("down_030f9a7c") as (client, show):
         await client.send("text", text="Where is the cafe?")
         await client.wait_for("speech.start", answers=["cafe"])
         await client.wait_for("state", state="asking")
-        show("down_030f9a7c")
+        show()
         await client.until(lambda: any("gesture" in m.get("event", ()) for m in client.messages))
         await client.say(yes)
         assert "yes or a no" in (await client.wait_for("speech.start"))["text"]

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from avatar.console.live import Live, Session
-from bus.events import Decision, Handoff, Line, Option, Reply, Status, Turn
+from bus.events import Decision, Handoff, Line, Option, Outcome, Reply, Status, Turn
 from tests.web.browser import accessibility_faults
 from tests.web.finger import finger
 from tests.web.scripted import Scripted, museum
@@ -67,6 +67,7 @@ def test_an_unanswered_question_is_shown_and_exported_as_text(page, scripted):
     for event in (
         Decision(session="s1", rule="r", action="say", channel="speech", turn=turn, reply=reply),
         Handoff(session="s1", question=MARKUP, conversation=lines),
+        Outcome(session="s1", ending="handoff", unanswered=(MARKUP,)),
     ):
         scripted.console.saw(event)
 
