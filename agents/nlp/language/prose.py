@@ -2,7 +2,16 @@
 
 import re
 
-_SENTENCE_END = re.compile(r"(?:(?<=\w{3}[.!?])|(?<=\d[!?])|(?<=\w[.!?][\"”)]))\s+|\n+")
+_STOP = re.compile(
+    r"[.!?][\"”\u2019»)]?(?:\[[^\]\n]{1,20}\]){0,5}\s+(?=[\"“\u2018«(¿¡]?(\w))|\n\s*"
+)
+# Initials, and titles and the like in our languages. A sentence seldom ends on one.
+_ABBREVIATION = re.compile(
+    r"(?<![\w'\u2019°])(?:[^\W\d]|Mrs?|Ms|Dra?|Prof|St|Mt|Rev|Gen|Col|Lt|Capt|Sra?|Jr|Mme|Hr|Fr|vs|ca"
+    r"|bzw)\.\s+$"
+)
+_BEFORE_NUMBER = re.compile(r"\b[^\W\d]{1,3}\.\s+$|\b(?:approx|Sept)\.\s+$")
+_CLOCK = re.compile(r"\b[ap]\.m\.\s+$")
 # A short clause sounds clipped alone, and the stop of "Dr." or "5 p.m." ends nothing.
 _CLAUSE = re.compile(r"(?:.*?(?:[^\W\d]{3}\.|[!?])|.{25,}?[,;:]|.{200,}?|.*?\S(?=\n))\s")
 _MARKUP = (
@@ -19,7 +28,21 @@ def without_markup(text: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    return [sentence for sentence in _SENTENCE_END.split(text) if sentence]
+    found, start = [], 0
+    for stop in _STOP.finditer(text):
+        before = text[max(stop.start() - 8, 0) : stop.end()]
+        if stop[1] is None or _ends_sentence(before, stop[1]):
+            found.append(text[start : stop.end()].strip())
+            start = stop.end()
+    return list(filter(None, [*found, text[start:].strip()]))
+
+
+def _ends_sentence(before: str, next_letter: str) -> bool:
+    if "\n" in before[len(before.rstrip()) :]:
+        return True
+    if next_letter.islower() or (next_letter.isdigit() and _BEFORE_NUMBER.search(before)):
+        return False
+    return bool(_CLOCK.search(before)) or not _ABBREVIATION.search(before)
 
 
 def whole_clauses(streamed: str) -> tuple[list[str], str]:
