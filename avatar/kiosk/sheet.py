@@ -1,30 +1,33 @@
-"""Reads answers.csv or answers.xlsx into rows, and says what is wrong with any of them."""
+"""Reads answers.csv, .tsv or .xlsx into rows, and says what is wrong with any of them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 
 from agents.nlp.content import Row
 from avatar.errors import InputError
-from avatar.kiosk.cells import Cell
+from avatar.kiosk.cells import Line
 from avatar.kiosk.folder import nearest_hint
+from avatar.kiosk.headers import IMPORTED, OPTIONAL, REQUIRED, is_ours, our_names
+from avatar.kiosk.imported import only_link, plain_text
+from avatar.kiosk.merging import Draft, link_prompts, merged
 from avatar.kiosk.spills import find_spill
-from avatar.kiosk.table import Tab, read_table
+from avatar.kiosk.table import NoHeader, Tab, Table, header_names, read_table
 from bus.events import Card
 
-REQUIRED = ("id", "questions", "answer")
-OPTIONAL = (
-    "title", "keywords", "card_text", "picture", "qr", "cards", "choices", "yes", "no",
-    "expression", "urgent", "valid_from", "valid_until",
-)  # fmt: skip
+_FILES = ("answers.csv", "answers.tsv", "answers.xlsx")
+_READ = frozenset((*REQUIRED, *OPTIONAL, *IMPORTED))
 _DATES = ("valid_from", "valid_until")
 _MARKED = ("yes", "y", "true", "x", "1", "oui", "ja", "sí", "si", "vrai", "wahr", "verdadero")
 _UNMARKED = ("", "-", "no", "n", "false", "0", "non", "nein", "faux", "falsch", "falso")
 _MAX_ANSWER_CHARS = 5000  # Five minutes of speech.
+_MAX_HINTS = 20  # Each compares a broken link with every id.
 _MAX_QR_BYTES = 1000  # A denser code cannot be scanned from a screen.
 _DATE_FORMATS = (
     "%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y",
@@ -48,56 +51,94 @@ def read_sheet(folder: Path, language: str = "en") -> Sheet:
     """Raises `InputError` only if there is no table to read. Faults in rows are collected."""
     file, *others = sheet_files(folder)
     if others:
-        raise InputError(f"{folder} has both answers.csv and answers.xlsx. Keep only one.")
-    table = read_table(file, REQUIRED, language)
-    if not any(tab.lines for tab in table.tabs):
+        raise InputError(f"{folder} has both {file.name} and {others[0].name}. Keep only one.")
+    table = _table(file, language)
+    faults: list[str] = []
+    warnings = [*table.warnings]
+    is_import = not any(is_ours(header_names(tab.header)) for tab in table.tabs)
+    drafts = merged([*_drafts(table, faults, warnings, is_import=is_import)])
+    if is_import:
+        drafts = _usable(drafts, warnings, language)
+    if not (drafts or faults):
         raise InputError(f"{file} has no answers. Add a row under the header.")
     rows: dict[int, Row] = {}
     places: dict[str, str] = {}
-    faults, warnings = [], [*table.warnings]
-    for tab in table.tabs:
-        warnings += _review_header(tab)
-        earlier_rows = max(rows, default=0)
-        for line in tab.lines:
-            place = f"{tab.place}, row {line.number}"
-            try:
-                if spill := find_spill(tab, line):
-                    if spill.is_certain:
-                        raise _RowFault(spill.message)
-                    warnings.append(f"{place}: {spill.message}")
-                row = _row(_texts(tab.named(line)), folder)
-                if row.id in places:
-                    first = places[row.id].removeprefix(f"{file}, ")
-                    raise _RowFault(f'the id "{row.id}" is a duplicate of {first}. Rename one.')
-                rows[earlier_rows + line.number], places[row.id] = row, place
-            except _RowFault as fault:
-                faults.append(f"{place}: {fault}")
+    for draft in drafts:
+        try:
+            row = _row(draft.cells, folder)
+            if row.id in places:
+                first = places[row.id].removeprefix(f"{file}, ")
+                raise _RowFault(f'the id "{row.id}" is a duplicate of {first}. Rename one.')
+            rows[draft.number], places[row.id] = row, draft.place
+        except _RowFault as fault:
+            faults.append(f"{draft.place}: {fault}")
     return Sheet(rows, places, (*faults, *_unreachable(rows.values(), places)), tuple(warnings))
 
 
 def link_faults(sheet: Sheet, skills: Collection[str]) -> Iterator[str]:
     """What can be found wrong only once the ids of the skills are known."""
     known = {*(row.id for row in sheet.rows.values()), *skills}
+    hints = iter(range(_MAX_HINTS))
     for row in sheet.rows.values():
         if row.id in skills:
             yield f'{sheet.places[row.id]}: "{row.id}" is also the name of a skill. Rename one.'
         for link in row.links:
             if link not in known:
-                hint = nearest_hint(link, sorted(known))
+                is_hinted = next(hints, None) is not None
+                hint = nearest_hint(link, sorted(known)) if is_hinted else "Correct it."
                 yield f'{sheet.places[row.id]}: "{link}" is no row or skill. {hint}'
 
 
 def sheet_files(folder: Path) -> list[Path]:
-    files = [file for name in ("answers.csv", "answers.xlsx") if (file := folder / name).is_file()]
+    files = [file for name in _FILES if (file := folder / name).is_file()]
     if not files:
         raise InputError(f"{folder} has no answers.csv. Make a kiosk with `avatar init`.")
     return files
 
 
-def _texts(cells: dict[str, Cell]) -> dict[str, str]:
-    texts = dict.fromkeys((*REQUIRED, *OPTIONAL), "")
-    for name, cell in cells.items():
-        if name in texts:
+def _table(file: Path, language: str) -> Table:
+    try:
+        return read_table(file, REQUIRED, language, our_names)
+    except NoHeader:
+        tab = next(iter(read_table(file, (), language).tabs))
+        first = tab.header
+        if first.number > 1 or {*first.cells} != {0, 1} or not first.cells[0].text.endswith("?"):
+            raise
+    tab = replace(tab, columns=dict(enumerate(REQUIRED)), lines=[first, *tab.lines])
+    return Table((tab,), (f"{tab.place} has no header, so it is read as question, then answer.",))
+
+
+def _drafts(
+    table: Table, faults: list[str], warnings: list[str], *, is_import: bool
+) -> Iterator[Draft]:
+    earlier_rows = 0
+    for tab in table.tabs:
+        where = tab.place
+        if not (is_import or is_ours(header_names(tab.header))):
+            warnings.append(f"{where} is not read. Head it id, questions, answer, as the others.")
+            continue
+        warnings += _review_header(tab)
+        for line in tab.lines:
+            place = f"{where}, row {line.number}"
+            try:
+                if spill := find_spill(tab, line, is_import=is_import):
+                    if spill.is_certain:
+                        raise _RowFault(spill.message)
+                    warnings.append(f"{place}: {spill.message}")
+                cells = _texts(tab, line)
+                if is_import:
+                    _tidy(cells, tab, line)
+                cells["answer"] = " ".join(cells["answer"].split())
+                yield Draft(earlier_rows + line.number, place, cells)
+            except _RowFault as fault:
+                faults.append(f"{place}: {fault}")
+        earlier_rows += tab.lines[-1].number if tab.lines else 0
+
+
+def _texts(tab: Tab, line: Line) -> defaultdict[str, str]:
+    texts: defaultdict[str, str] = defaultdict(str)
+    for name, cell in tab.named(line).items():
+        if name in _READ:
             if cell.fault:
                 raise _RowFault(cell.fault)
             # As it is shown, a date may lack its year, or leave day and month in doubt.
@@ -105,10 +146,52 @@ def _texts(cells: dict[str, Cell]) -> dict[str, str]:
     return texts
 
 
+def _tidy(cells: defaultdict[str, str], tab: Tab, line: Line) -> None:
+    more = (cell.text for at, cell in line.cells.items() if tab.columns.get(at) == "more_questions")
+    questions = _items("\n".join((cells["questions"], *more)))
+    cells["questions"] = "\n".join(map(plain_text, questions))
+    if not cells["qr"] and len((link := only_link(cells["answer"])).encode()) <= _MAX_QR_BYTES:
+        cells["qr"] = link
+    cells["answer"] = plain_text(cells["answer"])
+    if cells["id"].isdigit() and not {"cards", "choices", "yes"} & {*tab.columns.values()}:
+        cells["serial"] = cells.pop("id")  # It counts lines, and so does not keep them apart.
+    if cells["prompts"] == "[]":
+        del cells["prompts"]
+    # Two follow-ups with one answer stay two choices.
+    is_follow_up = cells["context_only"].lower() in _MARKED
+    cells["context_only"] = (cells["qna_id"] or "yes") if is_follow_up else ""
+
+
+def _usable(drafts: list[Draft], warnings: list[str], language: str) -> list[Draft]:
+    """An export has headings, gaps and essays in it, which should not keep the rest out."""
+    answered = [draft for draft in drafts if draft.cells["answer"]]
+    for draft in answered:
+        room = _MAX_ANSWER_CHARS - len(draft.cells["prompts"])  # They are said after it.
+        if len(answer := draft.cells["answer"]) > room > 0:
+            start = answer[:room]
+            draft.cells["answer"] = start[: start.rfind(". ") + 1] or start
+            warnings.append(f"{draft.place}: only the start of its answer is said. Shorten it.")
+    warnings += link_prompts(answered, language)
+    links = (each.cells[name] for each in answered for name in ("cards", "choices", "yes", "no"))
+    linked = {*_items("\n".join(links), ",;")}
+    usable = []
+    for draft in drafts:
+        cells = draft.cells
+        if cells["context_only"]:
+            cells["questions"] = ""
+        if not cells["answer"]:
+            warnings.append(f"{draft.place}: it has no answer, and is left out. Fill one in.")
+        elif cells["questions"] or cells["keywords"] or cells["id"] in linked:
+            usable.append(draft)
+        else:
+            warnings.append(f"{draft.place}: no question leads to it, so it is left out.")
+    return usable
+
+
 def _row(cells: dict[str, str], folder: Path) -> Row:
-    name, answer = cells["id"], " ".join(cells["answer"].split())
-    if not name:
-        raise _RowFault('it has no id. Fill in the "id" column or delete the row.')
+    name, answer = cells["id"], cells["answer"]
+    if not (name or answer):
+        raise _RowFault('it has no answer. Fill in the "answer" column or delete the row.')
     if not answer:
         raise _RowFault(f'"{name}" has no answer. Fill in the "answer" column or delete the row.')
     if len(answer) > _MAX_ANSWER_CHARS:
@@ -126,6 +209,7 @@ def _row(cells: dict[str, str], folder: Path) -> Row:
         no=cells["no"],
         expression=cells["expression"].lower(),
         urgent=_is_marked(cells["urgent"]),
+        not_questions=_items(cells["not"]),
         valid_from=_date(cells["valid_from"]) or date.min,
         valid_until=_date(cells["valid_until"]) or date.max,
     )
@@ -137,6 +221,8 @@ def _row(cells: dict[str, str], folder: Path) -> Row:
 
 
 def _items(cell: str, more_separators: str = "") -> tuple[str, ...]:
+    if not cell:
+        return ()
     items = (" ".join(item.split()) for item in re.split(f"[|\r\n{more_separators}]", cell))
     return tuple(dict.fromkeys(filter(None, items)))
 
@@ -162,6 +248,7 @@ def _card(cells: dict[str, str], folder: Path) -> Card | None:
     return Card(id=cells["id"], title=cells["title"], text=text, picture=picture, qr=qr)
 
 
+@lru_cache(4096)
 def _date(cell: str) -> date | None:
     if not cell:
         return None
@@ -193,7 +280,7 @@ def _review_header(tab: Tab) -> Iterator[str]:
     for name in (*REQUIRED, *OPTIONAL):
         if names.count(name) > 1:
             raise InputError(f'{tab.place} has two "{name}" columns. Rename or delete one.')
-    unused = [name for name in OPTIONAL if name not in names]
+    unused = [name for name in OPTIONAL if name not in (*names, "id", "not")]
     for name in names:
-        if name not in (*REQUIRED, *OPTIONAL) and (near := get_close_matches(name, unused, 1, 0.7)):
+        if name not in _READ and (near := get_close_matches(name, unused, 1, 0.7)):
             yield f'{tab.place}: the column "{name}" is not read. Did you mean "{near[0]}"?'

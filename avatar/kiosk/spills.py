@@ -30,7 +30,7 @@ class _Field(NamedTuple):
     is_quoted: bool
 
 
-def find_spill(tab: Tab, line: Line) -> Spill | None:
+def find_spill(tab: Tab, line: Line, *, is_import: bool) -> Spill | None:
     if not tab.separator:
         return None
     header, fields = _header(tab.header.typed, tab.separator), _fields(line.typed, tab.separator)
@@ -39,12 +39,14 @@ def find_spill(tab: Tab, line: Line) -> Spill | None:
     if max(line.cells) >= len(header):
         return Spill(f"it has more cells than the header. {cure}")
     answer = next(at for at, column in tab.columns.items() if column == "answer")
+    if is_import and (name == "tab" or answer + 1 == len(fields) == len(header)):
+        return None  # Nothing has spilt, and exports do leave spaces before a cell.
     doubt = None
     for at, field in enumerate(fields[:-1]):
         column = tab.columns.get(at, "")
         if field.is_quoted or not (field.text and fields[at + 1].text):
             continue
-        if column == "id" or (at > answer and column != "card_text"):
+        if column == "id" or (is_import and not column) or (at > answer and column != "card_text"):
             continue
         is_padded = all(each.is_spaced for each in fields[1 : at + 1] or header[1:])
         rest = [each.text for each in takewhile(lambda each: each.text, fields[at + 1 :])]

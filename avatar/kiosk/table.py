@@ -1,13 +1,14 @@
-"""Reads a CSV or Excel file, as spreadsheets and people save it, into rows of named cells."""
+"""Reads a CSV, TSV or Excel file, as spreadsheets and people save it, into rows of named cells."""
 
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from avatar.errors import InputError
@@ -17,6 +18,12 @@ MAX_FILE_BYTES = 20 * 2**20
 _MAX_ROWS = 50_000
 _TITLE_ROWS = 30  # How many filled rows down the header is looked for.
 _SEPARATORS = ",;\t|"
+
+Rename = Callable[[dict[int, str]], dict[int, str]]
+
+
+class NoHeader(InputError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -51,17 +58,20 @@ class Table:
     warnings: tuple[str, ...]
 
 
-def read_table(file: Path, required: Collection[str], language: str = "en") -> Table:
-    """The header is the first row that has the `required` columns.
+def read_table(
+    file: Path, required: Collection[str], language: str = "en", rename: Rename = dict
+) -> Table:
+    """The header is the first row that has the `required` columns, once `rename` has named them.
 
-    A workbook's numbers and dates are written as in `language`.
+    With none required, it is the first with several cells. A workbook's numbers and dates are
+    written as in `language`.
     """
     try:
         if file.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{file} is over {MAX_FILE_BYTES >> 20} MB. Remove some rows.")
         if file.suffix.lower() == ".xlsx":
-            return _of_workbook(file, required, language)
-        return _of_csv(file, required)
+            return _of_workbook(file, required, language, rename)
+        return _of_csv(file, required, rename)
     except OSError as error:
         raise InputError(f"{file} cannot be read ({error.strerror}). Save it again.") from error
 
@@ -77,53 +87,73 @@ def read_text(file: Path) -> str:
     return text
 
 
-def _of_workbook(file: Path, required: Collection[str], language: str) -> Table:
+def _of_workbook(file: Path, required: Collection[str], language: str, rename: Rename) -> Table:
     from avatar.kiosk.workbook import worksheets
 
     tabs: list[Tab] = []
     warnings, nearest = [], list(required)
     for name, lines in worksheets(file, language):
-        header, missing = _header(lines, required)
+        header, missing, lines = _header(lines, required, rename)
         if header and not missing:
             room = _MAX_ROWS - sum(len(tab.lines) for tab in tabs)
-            tabs.append(Tab(file, name, "", header, _columns(header), _rest(file, lines, room)))
+            tabs.append(
+                Tab(file, name, "", header, rename(header_names(header)), _rest(file, lines, room))
+            )
         elif header:
             nearest = min(nearest, missing, key=len)
             place = f'{file}, sheet "{name}" is not read, as it'
             warnings.append(f"{_headless(place, missing, required)} Or hide that sheet.")
     if not tabs:
-        raise InputError(f"{_headless(file, nearest, required)} Hidden sheets are not read.")
+        raise NoHeader(f"{_headless(file, nearest, required)} Hidden sheets are not read.")
     return Table(tuple(tabs), tuple(warnings))
 
 
-def _of_csv(file: Path, required: Collection[str]) -> Table:
+def _of_csv(file: Path, required: Collection[str], rename: Rename) -> Table:
     """The file is read with each separator in turn: the right one shows the header."""
     text, nearest = io.StringIO(read_text(file)).readlines(), list(required)
-    for separator in _SEPARATORS:
+    separators = "\t,;|" if file.suffix.lower() == ".tsv" else _SEPARATORS
+    if not required:
+        separators = max(separators, key=lambda each: _regularity(file, text, each))
+    for separator in separators:
         lines = _csv_lines(file, text, separator)
         with suppress(_StrayQuote):  # Read with the wrong separator, sound quotes look stray.
-            header, missing = _header(lines, required)
+            header, missing, lines = _header(lines, required, rename)
             if header and not missing:
                 break
             nearest = min(nearest, missing, key=len)
     else:
-        raise InputError(_headless(file, nearest, required))
-    tab = Tab(file, "", separator, header, _columns(header), _rest(file, lines, _MAX_ROWS))
+        raise NoHeader(_headless(file, nearest, required))
+    tab = Tab(
+        file, "", separator, header, rename(header_names(header)), _rest(file, lines, _MAX_ROWS)
+    )
     return Table((tab,), ())
 
 
-def _header(lines: Iterator[Line], required: Collection[str]) -> tuple[Line | None, list[str]]:
-    """The header, or else some other row and the fewest columns that any lacks."""
-    line, missing = None, list(required)
+def _regularity(file: Path, text: list[str], separator: str) -> tuple[int, int]:
+    """How many of the first rows fit under the header, and how wide it is."""
+    with suppress(_StrayQuote):
+        header, _, lines = _header(_csv_lines(file, text, separator), (), dict)
+        if header and len(header.cells) > 1:
+            width = max(header.cells)
+            return sum(0 < max(line.cells) <= width for line in islice(lines, _TITLE_ROWS)), width
+    return 0, 0
+
+
+def _header(
+    lines: Iterator[Line], required: Collection[str], rename: Rename
+) -> tuple[Line | None, list[str], Iterator[Line]]:
+    """The header, or else some other row and the fewest columns that any lacks. Then the rest."""
+    passed, missing = [], list(required)
     for line in islice(lines, _TITLE_ROWS):
-        names = _columns(line).values()
+        names = rename(header_names(line)).values()
         missing = min(missing, [name for name in required if name not in names], key=len)
-        if not missing:
-            break
-    return line, missing
+        if not missing and (required or len(line.cells) > 1):
+            return line, missing, lines
+        passed.append(line)
+    return next(iter(passed), None), missing, chain(passed[1:], lines)
 
 
-def _columns(header: Line) -> dict[int, str]:
+def header_names(header: Line) -> dict[int, str]:
     return {at: re.sub(r"[\s-]+", "_", cell.text.lower()) for at, cell in header.cells.items()}
 
 
@@ -146,6 +176,11 @@ class _StrayQuote(InputError):
 
 def _csv_lines(file: Path, text: list[str], separator: str) -> Iterator[Line]:
     read = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    if file.suffix.lower() == ".tsv" and separator == "\t":
+        try:
+            deque(read(text, strict=True), maxlen=0)
+        except csv.Error:  # Many programs write TSV with no quoting, so its quotes are text.
+            read = partial(read, quoting=csv.QUOTE_NONE)
     reader, number, first = read(text), 1, 0
     try:
         for record in reader:

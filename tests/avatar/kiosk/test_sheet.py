@@ -78,7 +78,7 @@ def test_a_date_in_any_clear_spelling(tmp_path, day):
     ("line", "fault"),
     [
         ("b,Why?,,", '"b" has no answer'),
-        (",Why?,So.,", "it has no id"),
+        (",Why?,,", "it has no answer"),
         ("a,Why?,So.,", 'the id "a" is a duplicate of row 2'),
         ("b,,So.,", '"b" has no questions'),
         ("b,Why?,So, then,2027-01-01", "more cells than the header"),

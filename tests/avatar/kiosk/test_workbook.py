@@ -72,7 +72,7 @@ def test_every_visible_sheet_is_read_by_its_own_header(tmp_path):
     assert answers(sheet) == ["Left.", "Up."]
     (fault,), (warning,) = sheet.faults, sheet.warnings
     assert 'sheet "Cafe", row 3: the id "shop" is a duplicate of sheet "Shop", row 2' in fault
-    assert 'sheet "Notes" is not read, as it has no "id" column' in warning
+    assert 'sheet "Notes" is not read, as it has no "questions" column' in warning
 
 
 def test_a_far_row_and_a_huge_range_lose_nothing_and_cost_little(tmp_path):
