@@ -1,69 +1,99 @@
 """Fills a skill's typed parameters from the visitor's words, with no language model."""
 
 import re
+from contextlib import suppress
 from datetime import date, time
-from typing import Any, get_args
+from typing import Any, Literal, get_origin
 
-from agents.nlp.language.lexicon import Lexicon, holds, plain
-from agents.nlp.language.quantities import read_day, read_time, with_digits
-from agents.nlp.responders.skills.declaration import Parameter, Request, Skill
+from agents.nlp.language.lexicon import Lexicon, plain, says, starts
+from agents.nlp.language.quantities import ANY_DAY, NotUnderstood, read_day
+from agents.nlp.language.quantities.days import day_mentions
+from agents.nlp.language.quantities.mentions import Mention, masked, settled
+from agents.nlp.language.quantities.numbers import spoken
+from agents.nlp.language.quantities.times import time_mentions
+from agents.nlp.language.quantities.vocabulary import vocabulary
+from agents.nlp.responders.skills import literals
+from agents.nlp.responders.skills.counts import counts
+from agents.nlp.responders.skills.declaration import Request, Skill
 
-_LAST_BARE_EVENING_HOUR = 7  # "At five" is in the afternoon, and "at nine" in the morning.
-_NUMBER = r"\d{1,9}(?:[.,]\d+)*"
-_ANY_DAY = date(2000, 1, 1)
+_DENIED = object()  # "No sugar" also takes back the sugar of an earlier question.
 
 
 def arguments(skill: Skill, request: Request, earlier: str, lexicon: Lexicon) -> dict[str, Any]:
-    """Those that the request gives, or else the question that it follows up."""
-    found = {}
-    for parameter in skill.parameters:
-        for text in (earlier, request.text):
-            value = _value(parameter, skill, text, request.now.date(), lexicon)
-            if value is not None:
-                found[parameter.name] = value
-    return found
+    """Those that the request gives, or else the questions that it follows up.
+
+    Raises NotUnderstood if the request names a value that cannot be read with certainty.
+    """
+    today = request.now.date()
+    found: dict[str, Any] = {}
+    for question in _questions(earlier, lexicon):
+        with suppress(NotUnderstood):  # It was asked about then.
+            found |= _values(question, skill, today, lexicon)
+    found |= _values(request.text, skill, today, lexicon)
+    if text := request.text or earlier:
+        found |= {each.name: text for each in skill.parameters if each.kind is str}
+    return {name: value for name, value in found.items() if value is not _DENIED}
 
 
 def holds_argument(text: str, skill: Skill, lexicon: Lexicon) -> bool:
-    typed = (parameter for parameter in skill.parameters if parameter.kind is not str)
-    return any(_value(each, skill, text, _ANY_DAY, lexicon) is not None for each in typed)
+    try:
+        return bool(_values(text, skill, ANY_DAY, lexicon))
+    except NotUnderstood:
+        return True
 
 
-def _value(parameter: Parameter, skill: Skill, text: str, today: date, lexicon: Lexicon) -> Any:
-    words = with_digits(plain(text), lexicon)
-    if parameter.kind is Request:
-        return None
-    if parameter.kind is str:
-        return text or None
-    if parameter.kind is date:
-        return read_day(text, today, lexicon)
-    if parameter.kind is time:
-        return read_time(text, lexicon)
-    if parameter.kind in (int, float):
-        is_only = sum(other.kind in (int, float) for other in skill.parameters) == 1
-        return _amount(parameter, words, is_only and not parameter.words, lexicon)
-    named = [value for value in get_args(parameter.kind) if holds(_noun(str(value)), plain(text))]
-    return max(named, key=lambda value: len(str(value)), default=None)
+def _questions(earlier: str, lexicon: Lexicon) -> list[str]:
+    """A topic holds a question and its follow-ups, each of which replaces what went before."""
+    questions: list[str] = []
+    for sentence in re.split(r"(?<=[.?!])\s+", earlier):
+        if questions and not starts(lexicon.follow_up, plain(sentence)):
+            questions[-1] += f" {sentence}"
+        elif sentence:
+            questions.append(sentence)
+    return questions
 
 
-def _noun(name: str) -> str:
-    return f"{re.escape(plain(name).removesuffix('s'))}s?"
+def _values(text: str, skill: Skill, today: date, lexicon: Lexicon) -> dict[str, Any]:
+    kinds = {parameter.kind for parameter in skill.parameters}
+    if kinds <= {str, Request}:
+        return {}
+    words = spoken(text, lexicon)
+    taken = _choices(words, skill, lexicon)
+    found = {}
+    for name, values in literals.standing(taken, words, lexicon).items():
+        if len(values) > 1:
+            raise NotUnderstood("which_one")
+        found[name] = values[0] if values else _DENIED
+
+    spans = [Mention[object](each.start, each.end, None) for each in taken]
+    rest = masked(words, spans)
+    days, times = day_mentions(rest, today, lexicon), time_mentions(rest, lexicon)
+    for parameter in skill.parameters:
+        if parameter.kind is date and (days or not taken):
+            found[parameter.name] = settled(rest, days, "which_day", lexicon) or read_day(
+                text, today, lexicon
+            )
+        elif parameter.kind is time:
+            found[parameter.name] = settled(rest, times, "which_time", lexicon)
+
+    if numeric := tuple(each for each in skill.parameters if each.kind in (int, float)):
+        if time not in kinds:  # "Around 20" is then a number.
+            near = rf"{vocabulary(lexicon.language).near} [\d.]+"
+            times = [each for each in times if not says(near, rest[each.start : each.end])]
+        others = [Mention[object](each.start, each.end, None) for each in days]
+        others += [Mention(each.start, each.end, None) for each in times]
+        # A chosen value keeps its number, but may still be the noun of a count.
+        words = masked(
+            words, [each for each in spans if re.search(r"\d", words[each.start : each.end])]
+        )
+        words = masked(masked(words, days if date in kinds else []), times if time in kinds else [])
+        found |= counts(words, others, numeric, lexicon, reads_all=str in kinds)
+    return {name: value for name, value in found.items() if value is not None}
 
 
-def _amount(parameter: Parameter, words: str, takes_any: bool, lexicon: Lexicon) -> Any:
-    nouns = "|".join(map(_noun, parameter.words or (parameter.name,)))
-    adjective = rf"(?:(?!{lexicon.function_words}\b)[^\W\d]+ )?"
-    counted = rf"\b(?:(?P<count>{_NUMBER})|{lexicon.article}) {adjective}(?:{nouns})\b"
-    counts = [found["count"] or "1" for found in re.finditer(counted, words)]
-    if not counts and takes_any:
-        counts = re.findall(rf"\b{_NUMBER}\b", words)[-1:]
-    if not counts:
-        return None
-    total = sum(map(_number, counts), 0.0)
-    return parameter.kind(total) if parameter.kind is float or total.is_integer() else None
-
-
-def _number(digits: str) -> float:
-    """A mark before exactly three digits groups thousands, in every language that we speak."""
-    whole, *fraction = re.split("[.,]", re.sub(r"[.,](?=\d{3}(?!\d))", "", digits))
-    return float(f"{whole}.{''.join(fraction)}")
+def _choices(words: str, skill: Skill, lexicon: Lexicon) -> list[literals.Candidate]:
+    listed = [each for each in skill.parameters if get_origin(each.kind) is Literal]
+    if listed and any(each.kind is time for each in skill.parameters):
+        words = masked(words, time_mentions(words, lexicon))  # "At 2" is not the value 2.
+    candidates = [found for each in listed for found in literals.spelled(words, each, lexicon)]
+    return literals.chosen(candidates, words)

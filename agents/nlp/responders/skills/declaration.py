@@ -34,7 +34,10 @@ class Result:
 
 
 class Words:
-    """In `Annotated[int, Words("child", "kids")]`: what visitors call the thing counted."""
+    """In `Annotated[int, Words("child", "kids")]`: what visitors call the thing counted.
+
+    With a `Literal`, they are words that stand before its value, such as "from" or "to".
+    """
 
     def __init__(self, *words: str) -> None:
         self.words = words

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from agents.nlp.language.quantities import NotUnderstood
 from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.matching.plan import Part
 from agents.nlp.responders.base import Occasion
@@ -27,7 +28,11 @@ class SkillResponder:
     async def respond(self, part: Part, occasion: Occasion) -> AsyncGenerator[Reply]:
         skill, replies = occasion.knowledge.skills[part.answer], occasion.replies
         request = changed(occasion.request, text=part.text)
-        found = arguments(skill, request, part.earlier, occasion.knowledge.lexicon)
+        try:
+            found = arguments(skill, request, part.earlier, occasion.knowledge.lexicon)
+        except NotUnderstood as doubt:
+            yield replace(replies.phrase(doubt.phrase), level=part.level)
+            return
         needed = (each for each in skill.parameters if each.required and each.kind is not Request)
         if any(parameter.name not in found for parameter in needed):
             yield replace(replies.phrase("need_details"), level=part.level)
