@@ -1,62 +1,83 @@
-"""Prices and measures."""
+"""Prices."""
 
 import re
+from decimal import Decimal
 from functools import partial
 
-from agents.speaker.reading.languages import Language
+from agents.speaker.reading.numerals import START
 from agents.speaker.reading.rewrite import Rule, any_of, rule
+from agents.speaker.reading.vocabulary import Language, Noun
 
-_CODES = {"EUR": "€", "USD": "$", "US$": "$", "GBP": "£", "JPY": "¥"}
-_MILLIONS = r"(?: (?P<scale>[mb]illions?|Millionen|millones)\b)?"
-START = r"(?<![\w.,])"  # Of a number, rather than somewhere inside one.
+_CODES = {"EUR": "€", "USD": "$", "US$": "$", "GBP": "£", "JPY": "¥", "₹": "INR"}
+_POWERS = {
+    **dict.fromkeys(("k", "K", "Tsd."), 3),
+    **dict.fromkeys(("m", "M", "mn", "Mio", "Mio."), 6),
+    **dict.fromkeys(("b", "B", "bn", "Md", "Mds", "Mrd", "Mrd."), 9),
+    **dict.fromkeys(("tn", "trn"), 12),
+}
 
 
 def rules(language: Language) -> list[Rule]:
     # Three digits after a mark make thousands and fewer make a fraction, in any language.
     marks = ".," if language.code == "en" else "., "
     figure = rf"(?:\d{{1,3}}(?:[{marks}]\d{{3}}){{1,4}}|\d{{1,12}})(?:[.,](?:\d\d?|-))?(?!\d)"
-    low = rf"(?:(?P<low>{figure}) ?[-\u2013] ?)?"
+    low_scale = r"(?P<low_scale>[kKmM](?= ?[-\u2013] ?\d[\d.,]{0,9}[kKmMb]))?"
+    low = rf"(?:(?P<low>{figure}){low_scale} ?[-\u2013] ?)?"
+    powers = _POWERS | {name: power for power, noun in language.powers.items() for name in noun}
+    scale = rf"(?: ?(?P<scale>{any_of(powers)})(?:(?![\w'\u2019&]|-[^\W\d])|(?=EUR|CHF)))?"
+    nouns = {noun[1]: noun for noun in language.currencies.values()} | language.currencies
+    nouns |= {code: nouns[sign] for code, sign in _CODES.items()}
     signs = any_of([*language.currencies, *_CODES])
-    names = any_of(several for _, several, _ in language.currencies.values())
-    price = partial(_price, language)
-    return [
-        rule(rf"(?<!\d)(?P<unit>{signs}) ?{low}(?P<amount>{figure}){_MILLIONS}", price),
-        rule(
-            rf"{START}{low}(?P<amount>{figure}){_MILLIONS} ?(?P<unit>{signs}|{names})(?!\w)", price
-        ),
-        rule(
-            rf"{START}(\d[\d.,]{{0,15}}) ?({any_of(language.units)})(?![\w'/])",
-            lambda match: _count(match[1], *language.units[match[2]]),
-        ),
-        rule(
-            rf"{START}\d{{1,3}}(?: \d{{3}}){{1,4}}(?!\d)",
-            lambda match: match[0].replace(" ", "") if " " in marks else None,
-        ),
+    price = partial(_price, language, nouns, powers)
+    rules = [
+        rule(rf"(?<!\d)(?P<unit>{signs}) ?{low}(?P<amount>{figure}){scale}", price),
+        rule(rf"{START}{low}(?P<amount>{figure}){scale} ?(?P<unit>{any_of(nouns)})(?!\w)", price),
+        rule(r"(?<=\d) ?(?:¢|ct\b)", f" {language.hundredths['€']}"),
     ]
+    if language.code == "en":
+        rules.append(rule(rf"{START}(\d\d?)p\b(?!\.m)", r"\1 pence"))
+        rules.append(rule(r"(?:(?<=\d)|(?<=\d ))pp\b", " per person"))
+    return rules
 
 
-def _price(language: Language, match: re.Match[str]) -> str:
-    by_name = {words[1]: words for words in language.currencies.values()}
-    words = (language.currencies | by_name)[_CODES.get(match["unit"], match["unit"])]
+def _price(
+    language: Language, nouns: dict[str, Noun], powers: dict[str, int], match: re.Match[str]
+) -> str:
+    noun, low = nouns[match["unit"]], match["low"]
     if match["scale"]:
-        of = "de " if language.code in ("fr", "es") else ""
-        reading = f"{match['amount']} {match['scale']} {of}{words[1]}"
+        reading = _large(language, match["amount"], powers[match["scale"]], noun)
+        low_power = powers[match["low_scale"] or match["scale"]]
+        if low and low_power == 3 and language.code != "en":
+            low = _thousands(low)
+        elif match["low_scale"]:
+            low = language.count(low, language.powers[low_power])
     else:
-        reading = _money(match["amount"], *words)
-    if not match["low"]:
-        return reading
-    low = match["low"] if match["low"].isdigit() else _money(match["low"], *words)
-    return f"{low} {language.to} {reading}"
+        reading = _money(language, match["amount"], noun)
+        if low and not low.isdigit():
+            low = _money(language, low, noun)
+    return f"{low} {language.to} {reading}" if low else reading
 
 
-def _money(figure: str, one: str, several: str, hundredths: str) -> str:
+def _large(language: Language, figure: str, power: int, noun: Noun) -> str:
+    if power == 3 and language.code != "en":
+        return f"{_thousands(figure)} {noun[1]}"
+    return f"{language.count(figure, language.powers[power])} {language.of(noun[1])}"
+
+
+def _thousands(figure: str) -> str:
+    return str(int(Decimal("{}.{:02}".format(*_split(figure))) * 1000))
+
+
+def _split(figure: str) -> tuple[int, int]:
     whole, *fraction = re.split(r"[.,](?=\d\d?$|-$)", figure)
-    units = int(re.sub(r"\D", "", whole))
-    cents = int("".join(fraction).strip("-").ljust(2, "0"))
+    return int(re.sub(r"\D", "", whole)), int("".join(fraction).strip("-").ljust(2, "0"))
+
+
+def _money(language: Language, figure: str, noun: Noun) -> str:
+    units, cents = _split(figure)
     if not cents:
-        return _count(str(units), one, several)
-    return f"{_count(str(units), one, several)} {cents}" if units else f"{cents} {hundredths}"
-
-
-def _count(figure: str, one: str, several: str) -> str:
-    return one if figure == "1" else f"{figure} {several}"
+        return language.count(str(units), noun)
+    if units:
+        return f"{language.count(str(units), noun)} {cents}"
+    sign = next(sign for sign, each in language.currencies.items() if each == noun)
+    return f"{cents} {language.hundredths.get(sign, language.hundredths['€'])}"

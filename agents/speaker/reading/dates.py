@@ -1,17 +1,17 @@
 """Dates and years."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 
-from agents.speaker.reading.amounts import START
-from agents.speaker.reading.languages import Language
+from agents.speaker.reading.numerals import START, is_count, word_before
 from agents.speaker.reading.ordinals import english_ordinal, german_ordinal
 from agents.speaker.reading.rewrite import Rule, any_of, rule
+from agents.speaker.reading.vocabulary import Language
 
 _DAY = r"(?P<day>0?[1-9]|[12]\d|3[01])"
 _END = r"(?![\w:%]|[.,]\d)"
 _DECADES = "hundreds tens twenties thirties forties fifties sixties seventies eighties nineties"
-_BEFORE_PLURAL = re.compile(r" (?!(?:was|is|as|has|its|his|this)\b)(?:[a-z]+s|people)\b")
 
 
 def date_rules(language: Language) -> list[Rule]:
@@ -30,11 +30,29 @@ def date_rules(language: Language) -> list[Rule]:
         names = any_of([*months, "Sept", *(name[:3] for name in months)])
         month = rf"(?P<month>{names})\b(?:(?<=\b\w{{3}})(?<!May)\.(?= [^A-Z]))?"
         day = rf"{_DAY}(?:st|nd|rd|th)?"
+        span = rf"{START}(?:[Tt]he )?{day}(?= ?[-\u2013] ?\d\d?(?:st|nd|rd|th)? (?:{names})\b) ?. ?"
+        rules.append(rule(span, lambda m: f"the {english_ordinal(int(m['day']))} to "))
         rules.append(rule(rf"{START}(?:[Tt]he )?{day} (?:of )?{month}", date))
         rules.append(rule(rf"\b{month} {day}{_END}", partial(_month_first, language)))
-    elif language.code == "fr":
+        return rules
+    short = language.locale.months["format"]["abbreviated"]
+    full = {short[at].rstrip("."): name for at, name in enumerate(months, 1)}
+    after_day = r"(?:(?<=\d )|(?<=\d\. )|(?<=\d de )|(?<=1er ))"
+    dot = r"(?:\.(?=,| [^A-Z]))?"
+    rules.append(rule(rf"{after_day}({any_of(full)})\b{dot}", lambda match: full[match[1]]))
+    if language.code == "de":
+        rules.append(
+            rule(rf"{START}{_DAY}\.(?P<month>0?[1-9]|1[0-2])(?=\.(?!\d)){dot}", _if_dated(language))
+        )
+    if language.code == "fr":
         rules.append(rule(rf"{START}1(?= (?:{any_of(months)})\b)", "premier"))
     return rules
+
+
+def _if_dated(language: Language) -> Callable[[re.Match[str]], str | None]:
+    """Elsewhere "10.05." may be a time that ends a sentence."""
+    cues = ("am", "vom", "zum", "den", "dem")
+    return lambda m: _date(language, m) if word_before(m) in cues or m[0][-1] == "." else None
 
 
 def year_rules(language: Language) -> list[Rule]:
@@ -103,8 +121,8 @@ def _english_year(year: int) -> str:
 
 
 def _year_unless_a_count(match: re.Match[str]) -> str | None:
-    is_count = _BEFORE_PLURAL.match(match.string, match.end())
-    return None if is_count else _english_year(int(match[0]))
+    is_dated = word_before(match) in ("since", "until")
+    return None if is_count(match) and not is_dated else _english_year(int(match[0]))
 
 
 def _decade(match: re.Match[str]) -> str:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from agents.speaker.reading import amounts, contacts, dates, markup, ordinals, times
-from agents.speaker.reading.languages import LANGUAGES, Language
+from agents.speaker.reading import amounts, contacts, dates, markup, measures, ordinals, times
+from agents.speaker.reading.languages import LANGUAGES
 from agents.speaker.reading.rewrite import GAP, JOINER, Rule, any_of, rewrite, rule
+from agents.speaker.reading.vocabulary import Language
 
 
 class Reader:
@@ -17,10 +18,14 @@ class Reader:
             *dates.date_rules(language),
             *times.rules(language),
             *amounts.rules(language),
+            *measures.rules(language),
+            measures.per_rule(language),
             contacts.phone_rule(language),
+            *contacts.code_rules(language),
             *dates.year_rules(language),
             *ordinals.rules(language),
-            *(_english_rules(language) if language.code == "en" else ()),
+            *_weekday_rules(language),
+            *(_ENGLISH if language.code == "en" else ()),
             *_abbreviation_rules(language),
             *_sign_rules(language),
         ]
@@ -48,33 +53,55 @@ def _abbreviation_rules(language: Language) -> list[Rule]:
         rule(r"(?<!\w)(?:[A-Z]\. ){2,4}(?=[A-Z])", lambda m: m[0].replace(".", "")),  # Initials.
         rule(rf"(?<!\w)({any_of(language.abbreviations)})(?=(\s[A-Z]|\Z)?)", abbreviation),
         rule(rf"(?<!\w)(?:{any_of(language.titles)})(?!\w)", lambda m: language.titles[m[0]]),
+        rule(r"(?<=[a-zß])str\.(?= \d)", "straße"),
     ]
 
 
-def _english_rules(language: Language) -> list[Rule]:
-    weekdays = {day[:length]: day for day in language.weekdays.split() for length in (3, 4, 5)}
-    short_day = rf"(?:{any_of(weekdays)})\b"
-
-    def weekday(match: re.Match[str]) -> str:
-        return " to ".join(weekdays[day] for day in match.groups() if day)
-
+def _weekday_rules(language: Language) -> list[Rule]:
+    lengths = (2,) if language.code == "de" else (3, 4, 5) if language.code == "en" else (3,)
+    weekdays = {day[:length]: day for day in language.weekdays.split() for length in lengths}
+    weekdays |= {short.capitalize(): day for short, day in weekdays.items()}
+    day = rf"({any_of(weekdays)})\b"
+    dot = r"(?:\.(?=[,:]| [^A-Z]))?"
     return [
-        rule(rf"\b({short_day})\.?(?: ?[-\u2013] ?| to )({short_day})", weekday),
-        # "Sun" and "Sat" are also words, so alone they are days only before a figure.
-        rule(rf"\b({short_day})\.?(?=[,:]? \d)", weekday),
-        rule(r"(?<=[a-z] )A(?=[ ,]|\.?\Z)(?! [A-Z])", "eigh"),  # The letter, not the article.
-        rule(r"\b([A-Z]\w{1,20}(?<!The)(?<!Visit)) St\b(?:\.(?=,| [a-z]))?", r"\1 Street"),
-        rule(r"\bSt\b\.?(?= [A-Z])", "Saint"),
-        rule(r"\bc\.(?= ?\d)", "about "),
-        rule(r"\b24/7\b", "24 7"),
+        rule(
+            rf"\b{day}\.?(?: ?[-\u2013] ?| {language.to} ){day}{dot}",
+            lambda m: f"{weekdays[m[1]]} {language.to} {weekdays[m[2]]}",
+        ),
+        # "Sun", "So" and "mar" are also words, so alone they are days only before a figure.
+        rule(
+            rf"\b{day}\.?(?=(?:(?:, | ?[&/] ?| (?:and|und|et|y) ){day}\.?){{0,6}}[,:]? \d)",
+            lambda m: weekdays[m[1]],
+        ),
     ]
+
+
+_ENGLISH = [
+    # After a name and before none, it is no doctor.
+    rule(
+        r"\b([A-Z]\w{1,20}(?<!The)) Dr\b(?!\.? (?:v[ao]n|d[aeiu]l?|al|el|l[ae]|bin|ter)\b)"
+        r"(?:\.(?=,| [a-z\d])|(?=[.,]?\Z|,| [a-z]|\. (?:The|It|We|You|Our|There)\b))",
+        r"\1 Drive",
+    ),
+    rule(r"(?<=\d)A\b", " eigh"),
+    rule(r"(?<=[a-z] )A(?=[ ,]|\.?\Z)(?! [A-Z])", "eigh"),  # The letter, not the article.
+    rule(r"\b([A-Z]\w{1,20}(?<!The)(?<!Visit)) St\b(?:\.(?=,| [a-z]))?", r"\1 Street"),
+    rule(r"\bSt\b\.?(?= [A-Z])", "Saint"),
+    rule(r"\bc\.(?= ?\d)", "about "),
+    rule(r"\b24/7\b", "24 7"),
+]
 
 
 def _sign_rules(language: Language) -> list[Rule]:
     names = any_of([*language.weekdays.split(), *language.months.split()])
-    ends_figure = r"(?:(?<=\d)|(?<=\d[aph€])|(?<=[\d ][ap]m)|(?<=[ap]\.m\.)|(?<=\d [h€]))"
+    ends_figure = (
+        r"(?:(?<=\d)|(?<=\d[aph€%km])|(?<=\d[ck]m)|(?<=°[CF])|(?<=\d Uhr)"
+        r"|(?<=[\d ][ap]m)|(?<=[ap]\.m\.)|(?<=\d [h€]))"
+    )
     return [
         rule(rf"{ends_figure} ?[-\u2013] ?(?=[€$£]?\d)", f" {language.to} "),
+        rule(r"(?<![^\s(])[-\u2212\u2013](?=[€$£]?\d)", f"{language.minus} "),
+        rule(r"(?<=\d)\+(?![\w+])", f" {language.plus}"),
         rule(rf"(?i)(?<=\w) ?[-\u2013] ?(?=(?:{names})\b)", lambda m: _to(m, names, language)),
         rule(r"(?<!\w)(?:#|(?:No\.|Nr\.|[Nn]\.?[°º]))(?= ?\d)", f"{language.number} "),
         rule("~", f"{language.about} "),

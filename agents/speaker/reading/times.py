@@ -1,35 +1,71 @@
 """Times of day."""
 
 import re
+from collections.abc import Callable
 
-from agents.speaker.reading.amounts import START
-from agents.speaker.reading.languages import Language
-from agents.speaker.reading.rewrite import Rule, rule
+from agents.speaker.reading.numerals import END, START, before
+from agents.speaker.reading.rewrite import Rule, any_of, rule
+from agents.speaker.reading.vocabulary import Language
 
-_HOUR = rf"{START}(?<!:)(?P<hour>[01]?\d|2[0-4])"
+_HOUR = rf"{START}(?<!:)(?<!\b\d/)(?P<hour>[01]?\d|2[0-4])"
 _MINUTE = r"(?P<minute>[0-5]\d)"
-_END = r"(?![\w:]|[.,]\d)"
+_DOTTED = r"(?:[01]?\d|2[0-4])\.[0-5][05]"
+_LINK = r"(?: ?[-\u2013] ?| (?:to|until|and|à|bis|und|a|y) )"
+_OPENS_SPAN = re.compile(rf"{_LINK}{_DOTTED}(?!\d|[.,]\d)")
+_CLOSES_SPAN = re.compile(rf"{START}{_DOTTED}(?:{_LINK}|, | or )$")
+_LIKE_A_TIME = r"\d\d\.\d\d|\.[03]0"
+_PRICED = re.compile(
+    r"(?i)(?:[€$£¥]|\b(?:EUR|CHF|USD|GBP|costs?|prices?d?|fees?|fares?|prix|preise?|kostet|precios?"
+    r"|version)\b(?: [a-z]+){0,2}:?) ?(?:[\d.]+" + _LINK + ")?$"
+)
 # Its last dot is left in place where it also ends the sentence.
 _HALF_OF_DAY = r" ?(?P<half>[apAP])\.?[mM]\b(?:\.(?=,| [^A-Z]| [A-Z][a-z]+day))?"
 
 
 def rules(language: Language) -> list[Rule]:
+    say = {"en": _english, "fr": _french, "de": _german, "es": _spanish}[language.code]
+    return [*_plain_rules(language), _dotted_rule(language, say)]
+
+
+def _dotted_rule(language: Language, say: Callable[[re.Match[str]], str]) -> Rule:
+    """A figure such as 17.30 is a time in a span, or after a word that leads to one."""
+    nouns = [*language.units.values(), *language.currencies.values()]
+    names = {*language.units, *language.currencies, *(name for noun in nouns for name in noun)}
+    units = any_of(names - {"h", "hrs", "hours", "horas"})
+    measured = re.compile(rf"(?:{_LINK}[\d.]+)? ?(?:%|(?:{units}|EUR|each|per|meters)(?!\w))")
+    cue = re.compile(rf"(?i)(?<!\w)(?:{language.time_cues})(?: is| from)?:? $")
+
+    def read(match: re.Match[str]) -> str | None:
+        text, lead = match.string, before(match)
+        if _PRICED.search(lead) or measured.match(text, match.end()):
+            return None
+        in_span = _OPENS_SPAN.match(text, match.end()) or _CLOSES_SPAN.search(lead)
+        # 1.50 to 2.50 is more likely a price.
+        is_hours = in_span and re.search(
+            _LIKE_A_TIME, lead[-9:] + text[match.start() : match.end() + 12]
+        )
+        is_timed = is_hours or cue.search(lead) or re.match(r"0\d", match[0])
+        return say(match) if is_timed else None
+
+    return rule(rf"{_HOUR}\.{_MINUTE}(?: ?h(?:rs)?)?{END}", read)
+
+
+def _plain_rules(language: Language) -> list[Rule]:
     clock = rf"{_HOUR}:{_MINUTE}(?::00)?"  # A spreadsheet adds the seconds.
     match language.code:
         case "en":
             return [
                 rule(rf"{_HOUR}(?:[:.]{_MINUTE})?{_HALF_OF_DAY}", _english),
-                rule(rf"{clock}(?: o'clock)?{_END}", _english),
-                rule(rf"{START}(?P<hour>0\d|1[3-9]|2[0-3])\.(?P<minute>[03]0){_END}", _if_timed),
+                rule(rf"{clock}(?: o'clock)?{END}", _english),
             ]
         case "fr":
-            return [rule(rf"{_HOUR}(?: ?h(?: ?(?=\d))?|:(?=\d)){_MINUTE}?{_END}", _french)]
+            return [rule(rf"{_HOUR}(?: ?h(?: ?(?=\d))?|:(?=\d)){_MINUTE}?{END}", _french)]
         case "de":
             return [
                 rule(rf"{_HOUR}(?:[:.]{_MINUTE})? Uhr\b", _german),
-                rule(clock + _END, _german),
+                rule(clock + END, _german),
             ]
-    return [rule(rf"{clock}(?: h(?:oras)?)?{_END}", _spanish)]
+    return [rule(rf"{clock}(?: h(?:oras)?)?{END}", _spanish)]
 
 
 def _hour_and_minute(match: re.Match[str]) -> tuple[int, int]:
@@ -44,12 +80,6 @@ def _english(match: re.Match[str]) -> str:
     minutes = "" if not minute else f" oh {minute}" if minute < 10 else f" {minute}"
     ending = f" {half.upper()}-M" if half else "" if minute else " o'clock"
     return f"{hour % 12 or 12}{minutes}{ending}"
-
-
-def _if_timed(match: re.Match[str]) -> str | None:
-    """A figure such as 17.30 is a time only after a word that leads to one."""
-    before = match.string[max(0, match.start() - 8) : match.start()]
-    return _english(match) if re.search(r"\b(?:at|until|till) $", before) else None
 
 
 def _french(match: re.Match[str]) -> str:

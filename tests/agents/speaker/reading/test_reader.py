@@ -22,7 +22,7 @@ def aloud(text, language="en", pronounce=None):
         ("See [our map](https://example.org/a_b) ![a map](m.png)now[1]", "See our map now"),
         ('<p class="x">Fish &amp; <b>chips</b></p>', "Fish & chips"),
         ("```python\ncode\n```\n---", "code"),
-        ("**€12** for 3 * 4", "12 euros for 3 \N{MULTIPLICATION SIGN} 4"),
+        ("**€12** for 3 * 4", "12 euros for 3 times 4"),
     ],
 )
 def test_markup_is_not_read_aloud(written, spoken):
@@ -81,6 +81,7 @@ def test_figures_are_read_as_a_person_would(written, spoken):
         "It is 17.30 metres long, or 3.14159.",
         "The Sun is out. I am 12. May I sit?",
         "A B-52, step-free and 50% off.",
+        "We have 999 objects, and are closed on 3/4.",
         "Buses 4 12 and 150 stop here.",
     ],
 )
@@ -106,6 +107,58 @@ def test_other_languages(language, written, spoken):
     assert aloud(written, language) == spoken
 
 
+@pytest.mark.parametrize(
+    ("language", "written", "spoken"),
+    [
+        ("en", "World War II and World War I.", "World War 2 and World War 1."),
+        (
+            "en",
+            "Elizabeth I, not Malcolm X. Then I left",
+            "Elizabeth the 1st, not Malcolm X. Then I left",
+        ),
+        ("en", "Sam Porter Jr. in Room 4A", "Sam Porter Junior in Room 4 eigh"),
+        ("en", "Our ZIP code is 90210.", "Our ZIP code is 9 0 2 1 0."),
+        ("en", "1 1/2 hours, or 3/4 of an hour", "1 and a half hours, or 3 quarters of an hour"),
+        ("en", "1/2 mile, ¾ lb, 4/5 stars", "half a mile, 3 quarters of a pound, 4 out of 5 stars"),
+        ("en", "-5°C on level -1.", "minus 5 degrees Celsius on level minus 1."),
+        (
+            "en",
+            "£1.2m, $5k, €3bn, 50p",
+            "1.2 million pounds, 5 thousand dollars, 3 billion euros, 50 pence",
+        ),
+        ("en", "£5k-£10k", "5 thousand pounds to 10 thousand pounds"),
+        ("en", "£500k-2m", "500 thousand to 2 million pounds"),
+        ("en", "10.00-17.00, last entry 16.30.", "10 o'clock to 5 P-M, last entry 4 30 P-M."),
+        ("en", "Prices 10.50-12.50", "Prices 10.50 to 12.50"),
+        ("en", "6 ft, 40x30x20 cm", "6 feet, 40 by 30 by 20 centimetres"),
+        (
+            "en",
+            "a 5 km run, 2m visitors, 1h 30m",
+            "a 5 kilometre run, 2 million visitors, 1 hour 30 minutes",
+        ),
+        ("en", "Call 911 or 999, or ext. 1234.", "Call 9 1 1 or 9 9 9, or extension 1 2 3 4."),
+        ("en", "12 Park Ave. or Lake Dr. at 9", "12 Park Avenue or Lake Drive at 9"),
+        ("en", "Ask Dr. van Dyke", "Ask Doctor van Dyke"),
+        ("en", "£5/person, ages 5+.", "5 pounds per person, ages 5 plus."),
+        ("en", "3-5 May", "the 3rd to the 5th of May"),
+        ("fr", "1,2 M€ ou 21 £", "1,2 million d'euros ou vingt-et-une livres"),
+        ("fr", "3/4 h, 1 1/2 kg", "3 quarts d'heure, un kilogramme et demi"),
+        ("fr", "lun-ven 10.00-17.00", "lundi à vendredi 10 heures à 17 heures"),
+        ("fr", "5 €/pers., le 3 janv. 2027", "5 euros par personne, le 3 janvier 2027"),
+        ("de", "am 08.01.2027 im 2. Stock.", "am achten Januar 2027 im zweiten Stock."),
+        ("de", "1,2 Mio. €, Notruf 112", "1,2 Millionen Euro, Notruf 1 1 2"),
+        ("de", "1 1/2 Std., 5 Min. Fußweg", "eineinhalb Stunden, 5 Minuten Fußweg"),
+        ("de", "Mo-Fr 10.00-17.00 Uhr", "Montag bis Freitag 10 Uhr bis 17 Uhr"),
+        ("de", "vom 1. bis 3. Mai", "vom ersten bis dritten Mai"),
+        ("es", "1,2 M€ o 21 €", "1,2 millones de euros o veintiún euros"),
+        ("es", "1 1/2 horas a -5 °C", "una hora y media a menos 5 grados Celsius"),
+        ("es", "3.º piso, Carlos III, siglo V", "tercer piso, Carlos tercero, siglo 5"),
+    ],
+)
+def test_signs_and_short_forms(language, written, spoken):
+    assert aloud(written, language) == spoken
+
+
 def test_an_operator_can_respell_a_name():
     pronounce = {"van gogh": "van Goff", "": "never"}
     assert aloud("Van Gogh's van", pronounce=pronounce) == "van Goff's van"
@@ -128,6 +181,7 @@ FRAGMENTS = [
         "www.",
         "&#10;",
         "<br>",
+        *("1/2", "½", "x", "k", "m", "km", "Mio.", "10.00", "º", "Dr.", "Louis", "Call "),
     ),
 ]
 
