@@ -22,6 +22,7 @@ from avatar.kiosk.phrases import kiosk_phrases
 from avatar.kiosk.settings import Settings
 from avatar.kiosk.sheet import link_faults, read_sheet, sheet_files
 from avatar.kiosk.skills import read_skills
+from avatar.kiosk.tables import read_table_file, table_files, table_warnings
 from avatar.lineup import agent_names, kiosk_models
 from models.embedding import Embedder, embedding_model
 from models.runtime import Runtime
@@ -44,8 +45,8 @@ class Review:
         self._cache = folder_cache(kiosk.folder, self._runtime)
         self.content = Content(kiosk.name, kiosk.settings.language, {}, ())
         steps = (
-            self._settings, self._skills_and_sheet, self._documents, self._examples,
-            self._look, self._matrix,
+            self._settings, self._skills_and_sheet, self._documents, self._tables,
+            self._examples, self._look, self._matrix,
         )  # fmt: skip
         for step in steps:
             with self._noting():
@@ -98,8 +99,16 @@ class Review:
         passages, tables = read_documents(self._kiosk.folder, self._cache)
         self.content = replace(self.content, passages=passages, tables=tables)
 
+    def _tables(self) -> None:
+        tables = list(self.content.tables)
+        for file in table_files(self._kiosk):
+            with self._noting():
+                tables += read_table_file(file, self._kiosk)
+        self.warnings += table_warnings(self._kiosk, tables)
+        self.content = replace(self.content, tables=tuple(tables))
+
     def _examples(self) -> None:
-        content, settings = replace(self.content, passages=()), self._kiosk.settings.nlp
+        content, settings = replace(self.content, passages=(), tables=()), self._kiosk.settings.nlp
         knowledge = Knowledge(content, settings, self._embedder(), self._cache)
         shared = set()
         for words, owners in knowledge.owners.items():

@@ -5,6 +5,7 @@ import logging
 import os
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -12,12 +13,17 @@ from pathlib import Path
 from agents.nlp.content import Content
 from agents.nlp.language.lexicon import lexicon, plain
 from agents.nlp.matching.cache import Cache
+from agents.nlp.matching.tables.columns import Columns
+from agents.nlp.matching.tables.labels import row_names
+from agents.nlp.matching.tables.schedule import read_schedule
+from agents.nlp.matching.tables.vocabulary import vocabulary
 from avatar.errors import InputError
 from avatar.kiosk.documents import read_documents
 from avatar.kiosk.folder import Kiosk
 from avatar.kiosk.phrases import BLANK, kiosk_phrases
 from avatar.kiosk.sheet import Sheet, link_faults, read_sheet
 from avatar.kiosk.skills import read_skills
+from avatar.kiosk.tables import of_kiosk, read_tables
 from models.runtime import Runtime
 
 _MAX_NAMES = 8  # Each costs Whisper time, and tempts it to hear that name in noise.
@@ -42,6 +48,7 @@ def read_whole_content(kiosk: Kiosk, cache: Cache) -> Content:
     for warning in sheet.warnings[:_MAX_LOGGED_WARNINGS]:
         _log.warning('event="the sheet may be misread" cause=%r', warning)
     passages, tables = read_documents(kiosk.folder, cache)
+    tables = (*content.tables, *(of_kiosk(table, kiosk) for table in tables))
     return replace(content, skills=skills, passages=passages, tables=tables)
 
 
@@ -49,7 +56,8 @@ def _content(kiosk: Kiosk, sheet: Sheet) -> Content:
     if sheet.faults:
         raise InputError(sheet.faults[0])
     rows = tuple(sheet.rows.values())
-    return Content(kiosk.name, kiosk.settings.language, kiosk_phrases(kiosk), rows)
+    phrases, tables = kiosk_phrases(kiosk), read_tables(kiosk)
+    return Content(kiosk.name, kiosk.settings.language, phrases, rows, tables=tables)
 
 
 def folder_cache(folder: Path, runtime: Runtime) -> Cache:
@@ -65,19 +73,29 @@ def fixed_texts(content: Content) -> tuple[str, ...]:
 def kiosk_names(kiosk: Kiosk, content: Content | None = None) -> tuple[str, ...]:
     """The proper names that visitors are likeliest to say, for the recogniser to expect.
 
-    They are the `names` setting, or else words that example questions capitalise in mid-sentence.
+    They are the `names` setting, or else words that example questions capitalise in mid-sentence,
+    and then the names of the tables' first rows.
     """
     if kiosk.settings.nlp.names is not None:
         return kiosk.settings.nlp.names
+    content = content or read_content(kiosk)
+    listed = list(islice(_table_names(content), _MAX_NAMES))
     if kiosk.settings.language == "de":  # It capitalises every noun.
-        return ()
+        return tuple(listed)
     words = lexicon(kiosk.settings.language)
     common = re.compile("|".join((*words.weekdays, *words.months, words.common_names)))
-    rows = (content or read_content(kiosk)).rows
-    questions = (question for row in rows for question in row.questions)
+    questions = (question for row in content.rows for question in row.questions)
     names = Counter(name for question in questions for name in _INNER_CAPITALS.findall(question))
     unusual = [name for name, _ in names.most_common() if not common.fullmatch(plain(name))]
-    return tuple(unusual[:_MAX_NAMES])
+    return tuple(dict.fromkeys((*unusual, *listed)))[:_MAX_NAMES]
+
+
+def _table_names(content: Content) -> Iterator[str]:
+    words = vocabulary(content.language)
+    for table in content.tables:
+        if not table.source and read_schedule(table, words) is None:
+            names = row_names(table, Columns(table, words, content.phrases))
+            yield from (name for name in names if name[:1].isupper())
 
 
 def suggestions(content: Content) -> tuple[str, ...]:

@@ -25,7 +25,15 @@ from avatar.kiosk.skills import read_skills
 from avatar.kiosk.table import MAX_FILE_BYTES
 from models.runtime import Runtime
 
-_WATCHED = ("answers.*", "*.toml", "*.py", "*.csv", "documents/**/*", "skills/**/*.py")
+_WATCHED = (
+    "answers.*",
+    "*.toml",
+    "*.py",
+    "*.csv",
+    "documents/**/*",
+    "tables/**/*",
+    "skills/**/*.py",
+)
 _KEPT = (".py", ".toml", ".csv", ".tsv", ".xlsx", ".json", ".yaml", ".yml")
 
 _log = logging.getLogger(__name__)

@@ -1,0 +1,320 @@
+"""Answers from a table whose rows have names: a directory, a price list, a catalogue."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import date
+
+from msgspec.structs import replace
+
+from agents.nlp.language.lexicon import plain, starts
+from agents.nlp.language.quantities import NotUnderstood, read_day
+from agents.nlp.matching.finding import Finding
+from agents.nlp.matching.tables import findings
+from agents.nlp.matching.tables.columns import Column, Columns
+from agents.nlp.matching.tables.days import weekdays_in
+from agents.nlp.matching.tables.labels import are_people, row_aliases, row_names
+from agents.nlp.matching.tables.names import ALIKE, EXACT, Hit, Names
+from agents.nlp.matching.tables.question import Question
+from agents.nlp.matching.tables.table import Table
+from agents.nlp.matching.tables.vocabulary import Vocabulary, keys, singular
+from bus.events import Card, Reply
+
+_MAX_ROWS_SAID = 3
+_MAX_NAMES_SAID = 6
+_MAX_VALUE_WORDS = 10  # A longer cell is prose, which rows are not looked up by.
+_ROOT_LETTERS = 8  # "Cardiologist" finds cardiology.
+
+
+class Listing:
+    def __init__(self, table: Table, words: Vocabulary, phrases: Mapping[str, str]) -> None:
+        self._table, self._words, self._phrases = table, words, phrases
+        self._columns = columns = Columns(table, words, phrases)
+        self._labels = row_names(table, columns)
+        self._are_people = are_people(table, columns, words)
+        aliases = row_aliases(table, columns, self._labels)
+        self._names = Names(aliases, words, self._are_people)
+        self._about = keys(" ".join((table.name, table.source, *table.about))) | columns.keys
+        self._has_days = any(each.weekdays for each in columns.facts)
+        self._cells: dict[str, dict[int, int]] = defaultdict(dict)  # By word and row, its column.
+        for each in columns.facts:
+            for at, row in enumerate(table.rows):
+                said = plain(row[each.at]).split()
+                if each.kind != "note" and len(said) <= _MAX_VALUE_WORDS:
+                    for word in said:
+                        self._cells[_root(word)].setdefault(at, each.at)
+
+    def look_up(self, question: Question, today: date) -> Finding | None:
+        said = self._request(question)
+        if not question.earlier:
+            return self._find(said, question, today)
+        before = self._request(question.earlier)
+        if self._find(said, question, today) is None:  # It names no row, so the earlier one holds.
+            if any(self._is_unknown(word) for word in said):
+                return None
+            is_day = bool(self._weekdays(" ".join(said), today))
+            before = [
+                word
+                for word in before
+                if not self._weekdays(word, today) or not is_day
+                if is_day or self._names.knows(word) or not self._is_asking(word)
+            ]
+            return self._find([*before, *said], question, today)
+        asking = " ".join(w for w in before if not self._names.knows(w) and not self._is_unknown(w))
+        if not self._columns.asked(asking, self._weekdays(asking, today)):
+            found = self._find(before, question.earlier, today)
+            if not (found and found.confidence > findings.DOUBTFUL):
+                return None
+        kept = [w for w in asking.split() if self._words.is_function(w) or self._is_asking(w)]
+        return self._find([*kept, *said], question, today)
+
+    def _request(self, question: Question) -> list[str]:
+        """Its words, less any clause that only gives background."""
+        clauses = [
+            clause
+            for clause in question.clauses
+            if len(question.clauses) == 1
+            or not re.match(r"(i|we|my|our|good) ", clause)
+            or any(self._names.knows(w) or self._words.means("title", w) for w in clause.split())
+        ]
+        return " ".join(clauses).split()
+
+    def _is_asking(self, word: str) -> bool:
+        is_cue = word in self._words.cue_words or self._words.is_cue(word)
+        return is_cue or singular(word) in self._columns.keys or self._is_day(word)
+
+    def _is_day(self, word: str) -> bool:
+        words = self._words
+        return self._has_days and (word in words.weekdays or bool(weekdays_in(word, words)))
+
+    def _is_unknown(self, word: str) -> bool:
+        words = self._words
+        is_known = words.is_common(word) or words.means("title", word) or self._is_asking(word)
+        return not (is_known or singular(word) in self._about or _root(word) in self._cells)
+
+    def _weekdays(self, said: str, today: date) -> frozenset[int]:
+        if not self._has_days:
+            return frozenset()
+        with suppress(NotUnderstood):
+            if weekdays := weekdays_in(said, self._words):
+                return weekdays
+            if day := read_day(said, today, self._words.lexicon):
+                return frozenset({day.weekday()})
+        return frozenset()
+
+    def _other_words(self, said: Sequence[str], weekdays: frozenset[int]) -> list[str]:
+        """Those that neither ask for a column nor are mere padding."""
+        words, rest = self._words, " ".join(said)
+        for cue in words.asks.values():
+            rest = cue.sub(" ", rest)
+        if any(each.weekdays & weekdays for each in self._columns.facts):
+            for kind in ("weekend", "workdays", "when"):
+                rest = words.without(kind, rest)
+            rest = " ".join(word for word in rest.split() if word not in words.weekdays)
+        return [
+            word
+            for word in rest.split()
+            if not (words.is_filler(word) or singular(word) in self._about)
+            and not (self._are_people and words.means("title", word))
+        ]
+
+    def _find(self, said: list[str], question: Question, today: date) -> Finding | None:
+        words = self._words
+        titled = {
+            at + 1
+            for at, word in enumerate(said[:-1])
+            if self._are_people and words.means("title", word)
+            if not (at and words.means("determiner", said[at - 1]))
+        }
+        weak = {
+            at
+            for at, word in enumerate(said)
+            if words.is_common(word) and at not in titled and word not in question.capitalised
+        }
+        unknown = {at for at, word in enumerate(said) if self._is_unknown(word)}
+        hits = self._best(self._names.hits(said, unknown, weak), said)
+        if not hits:
+            return self._by_value(said, question) or self._nobody(said, titled, question)
+        hit = hits[0]
+        rest = [word for at, word in enumerate(said) if at not in hit.fits]
+        weekdays = self._weekdays(" ".join(rest), today)
+        own = self._roots(hit.row)
+        other = [word for word in self._other_words(rest, weekdays) if _root(word) not in own]
+        if self._are_people and (strangers := self._strangers(said, other, hit, titled, question)):
+            if not all(word[0] in hit.name for word in strangers):  # "Anna" may be the "A.".
+                return self._unlisted(question, findings.UNLISTED)
+        asked = self._columns.asked(" ".join(rest), weekdays)
+        stated = [each for each in self._columns.facts if self._is_stated(each, hit.row, rest)]
+        if asked and len({self._labels[each.row] for each in hits}) == 1:
+            asked = sorted({*asked, *stated}, key=lambda each: each.at)
+        is_beside = any(
+            word in other for at, word in enumerate(said) if {at - 1, at + 1} & {*hit.fits}
+        )
+        is_other_thing = is_beside and not (hit.is_whole or self._are_people)  # "Giant panda"
+        if asked is None or len(other) > 1 or (other and not asked) or is_other_thing:
+            reply = self._reply(hit.row, [], question)
+            return Finding(reply, findings.MENTIONED, self._table.name)
+        rows = [each.row for each in hits]
+        fit = min(hit.fits.values())
+        is_one_thing = not self._are_people and len({self._labels[row] for row in rows}) == 1
+        if not other and fit > ALIKE and is_one_thing and 1 < len(rows) <= _MAX_NAMES_SAID:
+            return self._rows(rows, asked, findings.LIKELY)
+        is_vague = not (self._are_people or hit.is_whole or hit.name[-1] in hit.found)
+        is_vague &= not any(each.kind == "price" for each in asked)
+        is_other_title = self._is_other_title(hit.row, said)
+        if other or is_vague or is_other_title or fit == ALIKE or len(rows) > 1:
+            confidence = findings.DOUBTFUL if other or is_vague else findings.IF_NO_BETTER
+            if self._are_people and not other and (titled or fit == EXACT):
+                confidence = findings.LIKELY
+            choices = [(self._label(r, rows), self._reply(r, asked, question)) for r in rows[:4]]
+            return findings.offer(
+                self._table.name, choices, question.text, confidence, self._phrases
+            )
+        confidence = findings.SURE if hit.is_whole and fit == EXACT else findings.LIKELY
+        return findings.answer(self._table.name, self._reply(hit.row, asked, question), confidence)
+
+    def _best(self, hits: list[Hit], said: Sequence[str]) -> list[Hit]:
+        """Those that account best for the question, one for each row."""
+        cells = [self._cells.get(_root(w), {}) for w in said if not self._words.is_common(w)]
+
+        def rank(hit: Hit) -> tuple[float, ...]:
+            is_whole = hit.is_whole and not self._are_people
+            return (sum(hit.fits.values()), sum(hit.row in rows for rows in cells), is_whole)
+
+        ranks = [rank(hit) for hit in hits]
+        top = max(ranks, default=())
+        best = [hit for hit, own in zip(hits, ranks, strict=True) if own == top]
+        if 1 < len(best) < 50:
+            fits = [not self._is_other_title(hit.row, said) for hit in best]
+            best = [hit for hit, fit in zip(best, fits, strict=True) if fit] or best
+        return list({hit.row: hit for hit in sorted(best, key=lambda h: h.is_whole)}.values())
+
+    def _is_other_title(self, row: int, said: Sequence[str]) -> bool:
+        """Whether the row has a title and the question another, as Mrs for Mr."""
+        words = self._words
+        own, heard = (
+            {
+                (words.means("doctor", w), words.means("woman", w))
+                for w in text
+                if words.means("title", w)
+            }
+            for text in (plain(self._labels[row]).split(), said)
+        )
+        return self._are_people and bool(own and heard) and not own & heard
+
+    def _roots(self, row: int) -> set[str]:
+        cells = (
+            self._table.rows[row][each.at] for each in self._columns.facts if each.kind != "note"
+        )
+        return set(map(_root, plain(" ".join((self._labels[row], *cells))).split()))
+
+    def _is_stated(self, column: Column, row: int, said: Sequence[str]) -> bool:
+        """Whether the question picks the row by this cell, as by "large"."""
+        cell = keys(self._table.rows[row][column.at])
+        return not column.kind and bool(cell) and cell <= keys(" ".join(said))
+
+    def _strangers(
+        self,
+        said: Sequence[str],
+        other: Sequence[str],
+        hit: Hit,
+        titled: set[int],
+        question: Question,
+    ) -> list[str]:
+        """The words that are part of the name asked for, but not of the row's."""
+        return [
+            word
+            for at, word in enumerate(said)
+            if word in other and {at - 1, at + 1} & hit.fits.keys()
+            if at in titled
+            or word in question.capitalised
+            or self._names.knows(word)
+            or (at + 1 in hit.fits and at + 1 not in titled and not question.capitalised)
+            or (at - 1 in hit.fits and hit.name[-1] not in hit.found)
+        ]
+
+    def _nobody(self, said: list[str], titled: set[int], question: Question) -> Finding | None:
+        other = self._other_words(said, frozenset())
+        if any(said[at] in other and said[at].isalpha() for at in titled):
+            return self._unlisted(question, findings.UNLISTED)
+        is_name = 0 < len(other) < 4 and question.capitalised.issuperset(other)
+        if self._are_people and is_name and self._words.language != "de":
+            before = said[said.index(other[0]) - 1]
+            if not self._words.means("determiner", before):
+                return self._unlisted(question, findings.DOUBTFUL)
+        return None
+
+    def _unlisted(self, question: Question, confidence: float) -> Finding:
+        name, text = self._table.name, self._phrases["table_nobody"]
+        reply = findings.unlisted(name, text, question.text, confidence).reply
+        return Finding(reply, confidence, name, reply)
+
+    def _by_value(self, said: list[str], question: Question) -> Finding | None:
+        """Answers "Who is in cardiology?"."""
+        words, text = self._words, " ".join(said)
+        other = [_root(word) for word in self._other_words(said, frozenset())]
+        if not other or any(word not in self._cells for word in other):
+            return None
+        rows = sorted(set.intersection(*(set(self._cells[word]) for word in other)))
+        named = {each.at for each in self._columns.facts if each.keys & keys(text)}
+        rows = [r for r in rows if self._cells[other[0]][r] in named] or (
+            [] if other[0].isdigit() else rows
+        )
+        asked = self._columns.asked(text, frozenset())
+        if not rows or asked is None:
+            return None
+        column = self._columns.all[self._cells[other[0]][rows[0]]]
+        value = self._table.rows[rows[0]][column.at]
+        whole = {_root(w) for w in plain(value).split() if not words.is_common(w)}
+        is_who = self._are_people and words.asks["person"].search(text) is not None
+        is_list = words.holds("listing", text) and starts(words.lexicon.opener, text)
+        if not (is_who or is_list or whole <= {*other} or column.kind == "person"):
+            return None
+        is_sure = is_who or column.kind == "person"
+        confidence = findings.LIKELY if is_sure else findings.IF_NO_BETTER
+        asked = [each for each in asked if each != column and each.kind != "group"]
+        if len(rows) <= _MAX_ROWS_SAID and (asked or len(rows) == 1):
+            return self._rows(rows, [column, *asked], confidence)
+        names = [self._labels[row] for row in rows[:_MAX_NAMES_SAID]]
+        if more := len(rows) - len(names):
+            names.append(findings.fill(self._phrases["table_more"], count=str(more)))
+        values = {self._table.rows[row][column.at] for row in rows}
+        heard = " ".join(
+            word for word in said if _root(word) in other or singular(word) in column.keys
+        )
+        value = value if len(values) == 1 and not value.isdigit() else heard
+        text = findings.fill(self._phrases["table_list"], value=value, names=words.listed(names))
+        return findings.answer(self._table.name, findings.told(self._table.name, text), confidence)
+
+    def _rows(
+        self, rows: Sequence[int], asked: Sequence[Column], confidence: float
+    ) -> Finding | None:
+        texts = (
+            self._columns.say(self._label(row, rows), self._table.rows[row], asked) for row in rows
+        )
+        text = " ".join(filter(None, texts))
+        reply = findings.told(self._table.name, text)
+        return findings.answer(self._table.name, reply, confidence) if text else None
+
+    def _label(self, row: int, among: Sequence[int]) -> str:
+        """Its name, and what tells it from a namesake."""
+        label, rows = self._labels[row], self._table.rows
+        twins = [other for other in among if self._labels[other] == label]
+        for each in self._columns.facts if len(twins) > 1 else ():
+            if rows[row][each.at] and len({rows[other][each.at] for other in twins}) > 1:
+                return f"{label}, {rows[row][each.at]}"
+        return label
+
+    def _reply(self, row: int, asked: Sequence[Column], question: Question) -> Reply:
+        name, cells = self._labels[row], self._table.rows[row]
+        if text := self._columns.say(name, cells, asked):
+            shown = [each for each in asked or self._columns.facts if each.kind != "note"]
+            lines = "\n".join(f"{each.title}: {cells[each.at]}" for each in shown if cells[each.at])
+            card = Card(id=self._table.name, title=name[:1].upper() + name[1:], text=lines)
+            return replace(findings.told(self._table.name, text), cards=(card,))
+        return findings.unlisted(self._table.name, self._phrases["handoff"], question.text, 0).reply
+
+
+def _root(word: str) -> str:
+    return singular(word)[:_ROOT_LETTERS] if word.isalpha() else word

@@ -1,0 +1,128 @@
+"""Reads the kiosk's tables/: each CSV file or worksheet, and the TOML file that words it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from agents.nlp.language.lexicon import plain
+from agents.nlp.matching.tables import Table, Wording
+from agents.nlp.matching.tables.columns import header_title
+from agents.nlp.matching.tables.schedule import read_schedule
+from agents.nlp.matching.tables.table import BLANK
+from agents.nlp.matching.tables.vocabulary import vocabulary
+from avatar.errors import InputError
+from avatar.kiosk.folder import Kiosk, nearest_hint, read_toml
+from avatar.kiosk.table import Tab, read_table
+
+_SUFFIXES = (".csv", ".tsv", ".xlsx")
+
+
+class _Column(msgspec.Struct, forbid_unknown_fields=True):
+    say: str = ""
+    questions: tuple[str, ...] = ()
+    unit: str = ""
+
+
+class _Wording(msgspec.Struct, forbid_unknown_fields=True):
+    say: str = ""
+    about: tuple[str, ...] = ()
+    columns: dict[str, _Column] = {}
+
+
+def read_tables(kiosk: Kiosk) -> tuple[Table, ...]:
+    """Raises `InputError` for the first fault."""
+    return tuple(table for file in table_files(kiosk) for table in read_table_file(file, kiosk))
+
+
+def table_files(kiosk: Kiosk) -> list[Path]:
+    return [file for file in _files(kiosk) if file.suffix.lower() in _SUFFIXES]
+
+
+def read_table_file(file: Path, kiosk: Kiosk) -> list[Table]:
+    language, toml = kiosk.settings.language, file.with_suffix(".toml")
+    tabs = read_table(file, (), language).tabs
+    tables = [_of_tab(tab, f"{file.stem} {tab.name}" if tabs[1:] else file.stem) for tab in tabs]
+    for tab, table in zip(tabs, tables, strict=True):
+        for at, title in enumerate(table.columns):
+            if vocabulary(language).heads["say"].search(plain(title)):
+                for line, row in zip(tab.lines, table.rows, strict=True):
+                    _check_blanks(row[at], table.columns, f"{tab.place}, row {line.number}")
+    if toml.exists():
+        wording = _read_wording(toml, [title for table in tables for title in table.columns])
+        columns = tuple(
+            Wording(title, each.say, each.questions, each.unit)
+            for title, each in wording.columns.items()
+        )
+        tables = [
+            replace(table, say=wording.say, wordings=columns, about=wording.about)
+            for table in tables
+        ]
+    return [of_kiosk(table, kiosk) for table in tables]
+
+
+def of_kiosk(table: Table, kiosk: Kiosk) -> Table:
+    """So that "Is the Harbour Museum open?" is known to be about it."""
+    return replace(table, about=(*table.about, kiosk.name))
+
+
+def table_warnings(kiosk: Kiosk, tables: Sequence[Table]) -> list[str]:
+    stems = {file.stem for file in table_files(kiosk)}
+    warnings = [
+        f"{file} is not read. Save it as .csv or .xlsx, or name a .toml file after its table."
+        for file in _files(kiosk)
+        if file.suffix.lower() not in _SUFFIXES
+        and not (file.suffix == ".toml" and file.stem in stems)
+    ]
+    for table in tables:
+        schedule = read_schedule(table.evened(), vocabulary(kiosk.settings.language))
+        for warning in schedule.warnings if schedule else ():
+            warnings.append(f'{kiosk.folder}, table "{table.name}": {warning}')
+    return warnings
+
+
+def _files(kiosk: Kiosk) -> list[Path]:
+    """But for the hidden files and lock files that editors leave."""
+    files = sorted((kiosk.folder / "tables").rglob("*"))
+    return [file for file in files if file.is_file() and not file.name.startswith((".", "~"))]
+
+
+def _of_tab(tab: Tab, name: str) -> Table:
+    places = sorted(tab.header.cells)
+    if places[0] and any(places[0] - 1 in line.cells for line in tab.lines):
+        places.insert(0, places[0] - 1)  # The corner above the names is often left empty.
+    if len(places) < 2:
+        raise InputError(
+            f"{tab.place} has one column. Put names in the first, and facts in the others."
+        )
+    rows = []
+    for line in tab.lines:
+        for cell in tab.named(line).values():
+            if cell.fault:
+                raise InputError(f"{tab.place}: {cell.fault}")
+        if tab.separator and max(line.cells) > places[-1]:
+            raise InputError(
+                f"{tab.place}, row {line.number} has more cells than the header. "
+                f'Name the last column, or put quotes around a cell that holds "{tab.separator}".'
+            )
+        rows.append(tuple(line.cells[at].text if at in line.cells else "" for at in places))
+    titles = (tab.header.cells[at].text if at in tab.header.cells else "" for at in places)
+    return Table(name, tuple(titles), tuple(rows))
+
+
+def _read_wording(file: Path, titles: Sequence[str]) -> _Wording:
+    try:
+        wording = msgspec.convert(read_toml(file), _Wording)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{file}: {error}. docs/tables.md lists what it may hold.") from error
+    _check_blanks(wording.say, titles, str(file))
+    for title, column in wording.columns.items():
+        _check_blanks(f"{{{title}}} {column.say}", titles, str(file))
+    return wording
+
+
+def _check_blanks(template: str, titles: Sequence[str], place: str) -> None:
+    for blank in BLANK.findall(template):
+        if plain(blank) not in {"name", *map(plain, (*titles, *map(header_title, titles)))}:
+            raise InputError(f'{place}: "{blank}" is no column. {nearest_hint(blank, titles)}')
