@@ -141,9 +141,9 @@ class Listing:
         weekdays = self._weekdays(" ".join(rest), today)
         own = self._roots(hit.row)
         other = [word for word in self._other_words(rest, weekdays) if _root(word) not in own]
-        if self._are_people and (strangers := self._strangers(said, other, hit, titled, question)):
-            if not all(word[0] in hit.name for word in strangers):  # "Anna" may be the "A.".
-                return self._unlisted(question, findings.UNLISTED)
+        strangers = self._strangers(said, other, hit, titled, question) if self._are_people else []
+        if any(word[0] not in hit.name for word in strangers):  # "Anna" may be the "A.".
+            return self._unlisted(question, findings.UNLISTED)
         asked = self._columns.asked(" ".join(rest), weekdays)
         stated = [each for each in self._columns.facts if self._is_stated(each, hit.row, rest)]
         if asked and len({self._labels[each.row] for each in hits}) == 1:

@@ -69,9 +69,9 @@ class Names:
             elif at in unknown and word.isalpha():
                 for key, fit in self._like(word).items():
                     readings[key][at] = fit
-            if at + 1 < len(said) and (at in unknown or at + 1 in unknown):
-                if self.knows(joined := word + said[at + 1]):
-                    readings[self._key(joined)] |= {at: SLIP, at + 1: SLIP}
+            joined = "".join(said[at : at + 2])
+            if joined != word and (at in unknown or at + 1 in unknown) and self.knows(joined):
+                readings[self._key(joined)] |= {at: SLIP, at + 1: SLIP}
         strong = [key for key, places in readings.items() if places.keys() - weak]
         lone = [key for key in readings if not self._are_people and len(key) > 2]
         held = [set(self._holders[key]) for key in strong or lone]
