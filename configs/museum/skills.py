@@ -33,6 +33,7 @@ def aged(first: int, limit: int) -> list[str]:
 
 
 INFANT = ("baby", "toddler", "infant", "under five", "child under five", "children under five")
+MONTHS_OLD = [f"{months} month old" for months in range(1, 37)]
 
 
 @skill(
@@ -49,7 +50,7 @@ INFANT = ("baby", "toddler", "infant", "under five", "child under five", "childr
 def ticket_total(
     adults: Annotated[int, Words(*ADULT, *ADDED)] = 0,
     children: Annotated[int, Words(*CHILD, *aged(FREE_UNDER, CHILD_UNDER))] = 0,
-    infants: Annotated[int, Words(*INFANT, *aged(1, FREE_UNDER))] = 0,
+    infants: Annotated[int, Words(*INFANT, *MONTHS_OLD, *aged(1, FREE_UNDER))] = 0,
     students: int = 0,
     seniors: Annotated[int, Words("senior", "pensioner")] = 0,
     party: Annotated[int, Words(*PARTY)] = 0,

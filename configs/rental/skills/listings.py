@@ -22,7 +22,11 @@ MOST_SAID = 3
         "Show me your listings",
     ]
 )
-def find_home(wish: str, bedrooms: Annotated[int | None, Words("bedroom", "bed")] = None) -> str:
+def find_home(
+    wish: str,
+    bedrooms: Annotated[int | None, Words("bedroom", "bed")] = None,
+    euros: Annotated[float | None, Words("euro")] = None,
+) -> str:
     """Finds homes by town, kind, bedrooms, furnishing and greatest rent."""
     wish = wish.lower().replace("apartment", "flat").replace(",", "")
     homes = [home for home in HOMES if bedrooms in (None, int(home["bedrooms"]))]
@@ -32,8 +36,9 @@ def find_home(wish: str, bedrooms: Annotated[int | None, Words("bedroom", "bed")
     if "furnished" in wish:
         wanted = "no" if "unfurnished" in wish else "yes"
         homes = [home for home in homes if home["furnished"] == wanted]
-    if budget := re.search(r"\d{3,}", wish):
-        homes = [home for home in homes if int(home["rent"]) <= int(budget[0])]
+    figure = re.search(r"\d{3,}", wish)
+    if budget := euros or (figure and int(figure[0])):
+        homes = [home for home in homes if int(home["rent"]) <= budget]
     cheapest = sorted(homes, key=lambda home: int(home["rent"]))[:MOST_SAID]
     return " ".join(map(describe, cheapest)) or "I have no home like that in my list."
 

@@ -45,6 +45,11 @@ def train(start: Annotated[Town, Words("from")], end: Annotated[Town, Words("to"
     """Finds a train."""
 
 
+@declared
+def flat(bedrooms: int = 0, euros: float = 0):
+    """Finds a flat."""
+
+
 def filled(function, text, earlier="", language="en"):
     try:
         found = arguments(function, Request(text, NOW), earlier, lexicon(language))
@@ -99,6 +104,11 @@ def filled(function, text, earlier="", language="en"):
         (group, "two adults and our kids", "how_many"),
         (group, "two adults and two teenagers", "how_many"),
         (group, "two adults, one is a student", "how_many"),
+        (group, "two adults and my mother", "how_many"),
+        (group, "two adults and a child who is three", "how_many"),
+        (group, "two adults for the 2 o'clock tour", "adults=2"),
+        (flat, "two bedrooms for under eight hundred euros", "bedrooms=2, euros=800.0"),
+        (flat, "between 600 euros and 800 euros", "how_many"),
         (table, "for four on 8 March at seven", "at=19:00:00, day=2027-03-08, guests=4"),
         (table, "tomorrow at seven", "at=19:00:00, day=2026-12-30"),
         (table, "for four, make that six", "guests=6"),

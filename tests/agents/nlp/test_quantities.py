@@ -46,6 +46,7 @@ en | 31 February | ask
 en | Friday 8 March | ask
 en | 3/8 | ask
 en | in March | ask
+en | in the summer | ask
 en | on Michaelmas? | ask
 en | on Mother's Day | ask
 en | the day after Christmas | ask
@@ -76,6 +77,9 @@ en | half five | 17:30
 en | nine thirty | 09:30
 en | at nine oh five | 09:05
 en | at 9.30 p.m. | 21:30
+en | seven o'clock | 19:00
+en | at 10 March 8 | 10:00
+en | at 6 am, sorry, pm | ask
 en | at 930 | 09:30
 en | 07:15 | 07:15
 en | at eight in the evening on Friday | 20:00

@@ -88,7 +88,8 @@ class _Calendar:
         year = rf"(?:(?: ,| {known.of})? (?P<year>\d{{4}}|20 [2-9]\d|{known.next_year}))?"
         yield r"(?P<year>\d{4})[/-](?P<month>\d\d?)[/-](?P<day>\d\d?)", self._dated
         yield rf"{lead}(?P<figures>\d\d?/\d\d?|\d\d?[./-]\d\d?[./-]\d{{2,4}})", self._in_figures
-        yield f"{lead}{day}(?: {known.of})? {month}{year}", self._dated
+        no_other_day = r"(?! \d\d?(?:th|$| ,))"  # In "at 10 March 8", the first is an hour.
+        yield f"{lead}{day}(?: {known.of})? {month}{no_other_day}{year}", self._dated
         yield f"{lead}{month}(?: {known.filler})? {day}{year}", self._month_then_day
         yield f"{lead}(?P<feast>{'|'.join([*known.feasts, *known.easter])}){year}", self._feast
         yield rf"{weekday}(?: ,)?(?: {known.filler})? (?P<day>\d\d?)th", self._of_month

@@ -11,6 +11,7 @@ from agents.nlp.language.quantities.mentions import (
     afterthought,
     ends_phrase,
     masked,
+    only_corrects,
     settled,
 )
 from agents.nlp.language.quantities.numbers import spoken
@@ -57,6 +58,9 @@ def time_mentions(words: str, lexicon: Lexicon) -> list[Mention[time]]:
             halves = re.findall(rf"\d (?:{known.am}|{known.pm})\b", around)
             clock = _clock(other.value or "", 0, halves[-1][2:] if halves else "", around, known)
             mentions.append(Mention(other.start, other.end, clock))
+        other_half = re.compile(rf"([^\d_]{{1,40}}? )(?:{half})(?=$| ,)").match(words, mention.end)
+        if other_half and only_corrects(other_half[1], lexicon):  # "At six am, sorry, pm".
+            mentions.append(Mention(other_half.end(1), other_half.end(), None))
     return mentions
 
 

@@ -21,7 +21,8 @@ class Vocabulary(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     lacking: str  # Rules out each thing of the list after it.
     filler: str  # May stand between a denial or a correction and its value.
     either: str
-    plus: str
+    also: str  # Joins the items of a list.
+    plus: str  # Adds one thing to another in any way.
     having: str  # It ends a list of things that are ruled out.
     free: str  # Rules out the thing before it.
     up_to: str  # Between the two ends of a range.

@@ -31,7 +31,6 @@ class _Count:
     parameter: Parameter
     noun: int  # Which of the parameter's words.
     value: float | None  # None if the noun came with no count.
-    is_figure: bool = False  # Not just "a" or "my".
 
 
 def counts(
@@ -60,7 +59,7 @@ def counts(
             found[each.parameter.name] = found.get(each.parameter.name, 0) + (each.value or 0)
         is_group = len(parameters) > 1 and not reads_all
         _check_spare(spare, counted, sum(found.values()), is_group, words, lexicon)
-        if not found or (is_group and any(each.value is None for each in said)):
+        if not found or (is_group and _leaves_out(said, masked(words, spans), lexicon)):
             raise NotUnderstood("how_many")
     elif len(parameters) == 1 and not parameters[0].words:
         value = settled(words, spare, "how_many", lexicon)
@@ -122,8 +121,7 @@ def _said(words: str, parameters: tuple[Parameter, ...], lexicon: Lexicon) -> li
         elif before and not _is_plural(noun[0], noun[1], lexicon):
             value = 1
         start = before.start() if before else noun.start()
-        is_figure = bool(before and before["figure"])
-        said.append(_Count(start, noun.end(), parameter, at, value, is_figure))
+        said.append(_Count(start, noun.end(), parameter, at, value))
     for word, (parameter, at) in owners.items():
         if says(known.me, word):
             speakers = re.finditer(rf"\b{known.speaker}\b", words)
@@ -159,7 +157,9 @@ def _standing(counted: list[_Count], words: str, lexicon: Lexicon) -> list[_Coun
         if is_after(known.denial, words, each.start, lexicon) and each.value:
             continue
         gap = words[kept[-1].end : each.start] if kept else ""
-        is_added = holds(known.plus, gap)
+        # The amounts in "between 600 euros and 800 euros" are not to be added up.
+        is_amount = says(rf"\S+ {known.measure}(?<!old)", words[each.start : each.end])
+        is_added = holds(known.plus, gap) and not (is_amount and same)
         if only_corrects(gap, lexicon) and not same:
             # "Two adults, sorry, two students" swaps the kind. With another number, it may add.
             if kept.pop().value != each.value:
@@ -178,6 +178,14 @@ def _standing(counted: list[_Count], words: str, lexicon: Lexicon) -> list[_Coun
             continue
         kept.append(each)
     return kept
+
+
+def _leaves_out(said: list[_Count], rest: str, lexicon: Lexicon) -> bool:
+    """Whether the list holds "our kids", with no count, or "my aunt", which nothing counts."""
+    known = vocabulary(lexicon.language)
+    stranger = rf"{known.one} [^\W\d_]+"
+    listed = rf"_(?: ,)? {known.also} {stranger}|\b{stranger} {known.also} _"
+    return any(each.value is None for each in said) or re.search(listed, rest) is not None
 
 
 def _check_spare(
@@ -200,6 +208,6 @@ def _check_spare(
         is_added = says(rf"(?: \w+)? {known.plus} ", gap) or is_after(
             known.plus, words, each.start, lexicon
         )
-        is_total = each.value == total and not is_added
+        is_total = each.value == total and not is_added and each.start < counted[0].start
         if is_rival or (is_group and not is_measure and not is_total):
             raise NotUnderstood("how_many")
