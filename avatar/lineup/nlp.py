@@ -9,6 +9,7 @@ from agents.nlp.matching.knowledge import Knowledge
 from avatar.kiosk.content import folder_cache, read_whole_content
 from avatar.kiosk.folder import Kiosk
 from models.embedding import Embedder, embedding_model
+from models.reranking import RERANKER, Reranker
 from models.runtime import Runtime
 from models.store import Model, ModelError
 
@@ -16,20 +17,34 @@ log = logging.getLogger(__name__)
 
 
 def models(kiosk: Kiosk) -> tuple[Model, ...]:
-    return (embedding_model(kiosk.settings.language),)
+    """The reranker is fetched even with no documents, as they may be added with no network."""
+    language = kiosk.settings.language
+    return (embedding_model(language), *([RERANKER] if language == "en" else []))
 
 
 def load(kiosk: Kiosk, runtime: Runtime, content: Content | None = None) -> NlpAgent:
     cache = folder_cache(kiosk.folder, runtime)
     content = content or read_whole_content(kiosk, cache)
     _warn_of_missing_keys(kiosk)
-    return NlpAgent(Knowledge(content, kiosk.settings.nlp, _embedder(kiosk, runtime), cache))
+    embedder = _embedder(kiosk, runtime)
+    reranker = Reranker(runtime) if embedder and RERANKER in models(kiosk) else None
+    _load_if_needed(reranker, content)
+    return NlpAgent(Knowledge(content, kiosk.settings.nlp, embedder, cache, reranker))
 
 
 def reload(agent: NlpAgent, kiosk: Kiosk, content: Content) -> None:
     old = agent.knowledge
     _warn_of_missing_keys(kiosk)
+    _load_if_needed(old.reranker, content)
     agent.learn(Knowledge(content, kiosk.settings.nlp, old.embedder, old.cache, old.reranker))
+
+
+def _load_if_needed(reranker: Reranker | None, content: Content) -> None:
+    if reranker and content.passages and not reranker.is_loaded:
+        try:
+            reranker.load()
+        except ModelError as error:
+            log.warning("%s Until then, the documents answer fewer questions.", error)
 
 
 def _warn_of_missing_keys(kiosk: Kiosk) -> None:
@@ -39,7 +54,7 @@ def _warn_of_missing_keys(kiosk: Kiosk) -> None:
 
 
 def _embedder(kiosk: Kiosk, runtime: Runtime) -> Embedder | None:
-    (model,) = models(kiosk)
+    model = embedding_model(kiosk.settings.language)
     runtime.store.path(model)  # A model that was never fetched is the operator's to fetch.
     try:
         return Embedder(runtime, model)

@@ -12,6 +12,12 @@ _ABBREVIATION = re.compile(
 )
 _BEFORE_NUMBER = re.compile(r"\b[^\W\d]{1,3}\.\s+$|\b(?:approx|Sept)\.\s+$")
 _CLOCK = re.compile(r"\b[ap]\.m\.\s+$")
+_LEANING = {
+    "en": "he|she|it|they|his|her|its|their|this|these|those|that|such|but|however|otherwise|then",
+    "de": "er|sie|sein|seine|diese[mnrs]?|dies|dort|aber|doch|jedoch|sonst|dann|dafür|dabei",
+    "es": "él|ellas?|ellos|est[aeo]s?|es[aeo]s?|allí|pero|sin embargo|entonces",
+    "fr": "ils?|elles?|ces?|cet|cette|cela|celle|celui|mais|cependant|toutefois|sinon",
+}
 # A short clause sounds clipped alone, and the stop of "Dr." or "5 p.m." ends nothing.
 _CLAUSE = re.compile(r"(?:.*?(?:[^\W\d]{3}\.|[!?])|.{25,}?[,;:]|.{200,}?|.*?\S(?=\n))\s")
 _MARKUP = (
@@ -43,6 +49,11 @@ def _ends_sentence(before: str, next_letter: str) -> bool:
     if next_letter.islower() or (next_letter.isdigit() and _BEFORE_NUMBER.search(before)):
         return False
     return bool(_CLOCK.search(before)) or not _ABBREVIATION.search(before)
+
+
+def leans_back(sentence: str, language: str) -> bool:
+    """Whether its first word points to the sentence before."""
+    return re.match(rf"(?:{_LEANING[language]})\b", sentence.lower()) is not None
 
 
 def whole_clauses(streamed: str) -> tuple[list[str], str]:

@@ -47,7 +47,7 @@ def test_only_the_last_part_may_ask_back(desk):
 def test_a_quotation_names_its_source(desk):
     reply = desk.ask("Can I get a refund?")
     assert reply.text.startswith("Unused tickets can be refunded")
-    assert reply.cards[0].title == "visitor guide"
+    assert reply.cards[0].title == "visitor guide: Refunds"
 
 
 def test_two_close_answers_are_offered_as_a_choice(make_desk):

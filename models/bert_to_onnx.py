@@ -1,0 +1,112 @@
+"""Builds the ONNX graph of a BERT that gives one score, from its weights alone."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+_OPSET = 20
+_IR_VERSION = 9
+_EPSILON = 1e-12
+_LEVELS = 63  # Seven bits: with eight, processors without VNNI overflow in their sums.
+
+
+def scorer(weights: Mapping[str, NDArray[Any]], *, layers: int, heads: int) -> onnx.ModelProto:
+    """From `ids` and `types` of one unpadded text to `score`, with its products in int8."""
+    graph = _Graph(weights, heads)
+    states = graph.embeddings()
+    for layer in range(layers):
+        # Only the first token is scored, so the last layer need not work out the others.
+        wanted = graph.first_row(states) if layer == layers - 1 else states
+        states = graph.layer(f"bert.encoder.layer.{layer}", wanted, states)
+    pooled = graph.node("Tanh", graph.exact_dense("bert.pooler.dense", states))
+    score = graph.exact_dense("classifier", pooled)
+    graph.nodes.append(helper.make_node("Identity", [score], ["score"]))
+    inputs = [helper.make_tensor_value_info(n, TensorProto.INT64, ["n"]) for n in ("ids", "types")]
+    outputs = [helper.make_tensor_value_info("score", TensorProto.FLOAT, [1, 1])]
+    return helper.make_model(
+        helper.make_graph(graph.nodes, "scorer", inputs, outputs, graph.constants),
+        opset_imports=[helper.make_opsetid("", _OPSET)],
+        ir_version=_IR_VERSION,
+    )
+
+
+class _Graph:
+    """Each method adds nodes, and returns the name of their result."""
+
+    def __init__(self, weights: Mapping[str, NDArray[Any]], heads: int) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[TensorProto] = []
+        self._weights = weights
+        self._heads = heads
+        self._width: int = weights["classifier.weight"].shape[1]
+
+    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        name = f"node{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [name], **attributes))
+        return name
+
+    def embeddings(self) -> str:
+        count = self.node("Size", "ids")
+        positions = self.node("Range", self._constant(0), count, self._constant(1))
+        parts = []
+        for kind, index in (("word", "ids"), ("token_type", "types"), ("position", positions)):
+            table = self._weights[f"bert.embeddings.{kind}_embeddings.weight"]
+            rows = self.node("Gather", self._constant(table.astype(np.float16)), index)
+            parts.append(self.node("Cast", rows, to=TensorProto.FLOAT))
+        return self._normalised("bert.embeddings", self.node("Sum", *parts))
+
+    def first_row(self, states: str) -> str:
+        return self.node("Gather", states, self._constant([0]))
+
+    def layer(self, name: str, wanted: str, states: str) -> str:
+        query = self._by_head(self._dense(f"{name}.attention.self.query", wanted), (1, 0, 2))
+        key = self._by_head(self._dense(f"{name}.attention.self.key", states), (1, 2, 0))
+        value = self._by_head(self._dense(f"{name}.attention.self.value", states), (1, 0, 2))
+        scale = self._constant(np.float32((self._width / self._heads) ** -0.5))
+        shares = self.node("Softmax", self.node("Mul", self.node("MatMul", query, key), scale))
+        mixed = self.node("Transpose", self.node("MatMul", shares, value), perm=(1, 0, 2))
+        mixed = self.node("Reshape", mixed, self._constant([-1, self._width]))
+        states = self._added(f"{name}.attention.output", mixed, wanted)
+        inner = self.node("Gelu", self._dense(f"{name}.intermediate.dense", states))
+        return self._added(f"{name}.output", inner, states)
+
+    def exact_dense(self, name: str, states: str) -> str:
+        return self.node("Gemm", states, *self._parameters(name), transB=1)
+
+    def _dense(self, name: str, states: str) -> str:
+        weight = self._weights[f"{name}.weight"].T
+        steps = np.maximum(np.abs(weight).max(axis=0), _EPSILON) / np.float32(_LEVELS)
+        levels = self._constant(np.round(weight / steps).astype(np.int8))
+        rounded, step, zero = (f"{name}.{part}" for part in ("input", "step", "zero"))
+        self.nodes.append(
+            helper.make_node("DynamicQuantizeLinear", [states], [rounded, step, zero])
+        )
+        zeros = self._constant(np.zeros(len(steps), np.int8))
+        sums = self.node("MatMulInteger", rounded, levels, zero, zeros)
+        scales = self.node("Mul", step, self._constant(steps))
+        product = self.node("Mul", self.node("Cast", sums, to=TensorProto.FLOAT), scales)
+        return self.node("Add", product, self._constant(self._weights[f"{name}.bias"]))
+
+    def _added(self, name: str, states: str, residual: str) -> str:
+        total = self.node("Add", self._dense(f"{name}.dense", states), residual)
+        return self._normalised(name, total)
+
+    def _normalised(self, name: str, states: str) -> str:
+        parameters = self._parameters(f"{name}.LayerNorm")
+        return self.node("LayerNormalization", states, *parameters, epsilon=_EPSILON)
+
+    def _by_head(self, states: str, order: tuple[int, int, int]) -> str:
+        shape = self._constant([0, self._heads, -1])
+        return self.node("Transpose", self.node("Reshape", states, shape), perm=order)
+
+    def _parameters(self, name: str) -> list[str]:
+        return [self._constant(self._weights[f"{name}.{part}"]) for part in ("weight", "bias")]
+
+    def _constant(self, value: Any) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.asarray(value), name))
+        return name
