@@ -54,7 +54,7 @@ def outcomes(documents, questions, folder):
         said = reply.text if (reply.level == "documents" or reply.answers) else ""
         said = "" if reply.asks else said
         is_right = any(each.casefold() in said.casefold() for each in wanted)
-        yield Outcome(bool(wanted), said, is_right, proposal.confidence, cpu_ms)
+        yield Outcome(bool(wanted), said, is_right, proposal.certainty, cpu_ms)
 
 
 def score(name, results):

@@ -12,7 +12,8 @@ _ABBREVIATION = re.compile(
 )
 _BEFORE_NUMBER = re.compile(r"\b[^\W\d]{1,3}\.\s+$|\b(?:approx|Sept)\.\s+$")
 _CLOCK = re.compile(r"\b[ap]\.m\.\s+$")
-_LEANING = {
+# Words that point to something said before.
+LEANING = {
     "en": "he|she|it|they|his|her|its|their|this|these|those|that|such|but|however|otherwise|then",
     "de": "er|sie|sein|seine|diese[mnrs]?|dies|dort|aber|doch|jedoch|sonst|dann|dafür|dabei",
     "es": "él|ellas?|ellos|est[aeo]s?|es[aeo]s?|allí|pero|sin embargo|entonces",
@@ -53,7 +54,7 @@ def _ends_sentence(before: str, next_letter: str) -> bool:
 
 def leans_back(sentence: str, language: str) -> bool:
     """Whether its first word points to the sentence before."""
-    return re.match(rf"(?:{_LEANING[language]})\b", sentence.lower()) is not None
+    return re.match(rf"(?:{LEANING[language]})\b", sentence.lower()) is not None
 
 
 def whole_clauses(streamed: str) -> tuple[list[str], str]:
