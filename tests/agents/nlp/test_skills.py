@@ -30,16 +30,26 @@ def weather() -> str:
         ("How much for two people and two children?", "that is £34"),
         ("Four of us, two adults and two children, how much?", "that is £34"),
         ("How much for two hundred students?", "that is £1,600"),
-        ("Are you open on Friday at 8 pm?", "Yes. On Fridays"),
-        ("Are you open tomorrow at seven in the evening?", "No. On Wednesdays"),
-        ("Are you open right now?", "Yes. On Tuesdays"),
-        ("Where do you keep the mammoth?", "Ice Age Room"),
     ],
 )
 def test_the_museums_skills_need_no_language_model(desk, question, said):
     assert said in desk.ask(question).text
     stages = [event.stage for event in desk.of(Progress)]
     assert stages == ["thinking", "routing", "tool_call", "text", "done"]
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        ("Are you open on Friday at 8 pm?", "Yes. On Fridays"),
+        ("Are you open tomorrow at seven in the evening?", "No. On Wednesdays"),
+        ("Are you open right now?", "Yes. On Tuesdays"),
+        ("Where do you keep the mammoth?", "Ice Age Room"),
+    ],
+)
+def test_hours_and_exhibits_need_no_skill(desk, question, said):
+    assert said in desk.ask(question).text
+    assert not desk.of(Progress)
 
 
 def test_a_count_in_doubt_is_asked_about_and_the_skill_is_not_called(desk):
