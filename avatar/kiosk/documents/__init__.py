@@ -25,7 +25,7 @@ _READERS = {
 }
 SUFFIXES = tuple(_READERS)
 _MAX_CHARS = 8_000_000
-_CACHE_NAME = "documents-1"  # A change to a reader takes a new number.
+_CACHE_NAME = "documents-2"  # A change to a reader takes a new number.
 
 
 def document_files(folder: Path) -> list[Path]:

@@ -36,7 +36,7 @@ def is_ended(text: str) -> bool:
 
 def passages_and_tables(title: str, blocks: Sequence[Block]) -> Iterator[Passage | Table]:
     heading = ""
-    for block in _with_lists_joined(_with_headings_found(blocks)):
+    for block in _with_lists_joined(_with_headings_found(_with_items_found(blocks))):
         if block.kind == "heading":
             heading = block.text[:_HEADING_CHARS]
         elif block.kind == "table":
@@ -55,6 +55,23 @@ def passages_and_tables(title: str, blocks: Sequence[Block]) -> Iterator[Passage
 
 def _is_question(sentence: str) -> bool:
     return sentence.endswith("?")
+
+
+def _with_items_found(blocks: Sequence[Block]) -> list[Block]:
+    """What follows a colon is a list, with bullets or not, up to the next whole sentence."""
+    found: list[Block] = []
+    is_open = False
+    for block, below in zip_longest(blocks, blocks[1:]):
+        is_prose = block.kind == "paragraph"
+        leads = is_prose and block.text.endswith(":")
+        follows_lead = is_open and found[-1].kind == "paragraph"
+        # A capital above a sentence is likelier the next heading.
+        heads = block.text[:1].isupper() and below is not None and is_ended(below.text)
+        is_item = is_open and is_prose and not leads
+        is_item = is_item and (follows_lead or not (heads or is_ended(block.text)))
+        found.append(replace(block, kind="item") if is_item else block)
+        is_open = leads or (is_item and not is_ended(block.text))
+    return found
 
 
 def _with_headings_found(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -21,13 +21,15 @@ _BREAKS = _HEADINGS | {
     *("section", "article", "main", "header", "footer", "aside", "details", "figcaption"),
     *("table", "caption", "tr", "td", "th"),
 }
-_NOT_CONTENT = """
-    //head | //script | //style | //noscript | //template | //svg | //iframe | //nav | //select
-    | //dialog | //del | //s | //strike | //sup[a] | //button[not(@aria-expanded)]
-    | //*[self::header or self::footer][not(ancestor::main or ancestor::article or .//h1)]
-    | //*[@role='navigation' or @role='banner' or @role='contentinfo' or @role='dialog']
-    | //li[a and not(text()[normalize-space()]) and not(*[not(self::a)])]
-"""
+# One test of each element: libxml2 takes quadratic time over a union of paths.
+_NOT_CONTENT = """descendant::*[
+    contains(' head script style noscript template svg iframe nav select dialog del s strike ',
+        concat(' ', name(), ' '))
+    or self::sup[a] or self::button[not(@aria-expanded)]
+    or (self::header or self::footer) and not(ancestor::main or ancestor::article or .//h1)
+    or @role='navigation' or @role='banner' or @role='contentinfo' or @role='dialog'
+    or self::li[a and not(text()[normalize-space()]) and not(*[not(self::a)])]
+]"""
 _FRONT_MATTER = re.compile(r"\A---\n\w+:.*\n(?:.*\n){0,50}?---\n")
 
 
@@ -89,7 +91,7 @@ def _blocks(file: Path, html: bytes) -> list[Block]:
         element.clear(keep_tail=True)
     for element in root.iter("br", *_BREAKS):
         element.tail = f" {element.tail or ''}"
-    mains = root.xpath("(//main | //*[@role='main'])[1]")
+    mains = root.xpath("descendant::*[self::main or @role='main']")
     return [block for block in _walk(mains[0] if mains else root) if block.text or block.rows]
 
 
@@ -122,7 +124,7 @@ def _kind(element: HtmlElement, outer: Kind) -> Kind:
 
 def _table(table: HtmlElement) -> Block | None:
     """None for one that only lays the page out. A merged cell is repeated where it reaches."""
-    if table.xpath(".//table | .//h1 | .//h2 | .//h3"):
+    if table.xpath("boolean(.//table or .//h1 or .//h2 or .//h3)"):
         return None
     caption = _tidy(table.xpath("string(caption)"))
     rows: list[list[str]] = []

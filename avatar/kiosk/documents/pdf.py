@@ -21,6 +21,7 @@ _EDGE_LINES = 2  # At the top and at the bottom of a page, where running headers
 _PARAGRAPH_GAP = 1.2  # Times the usual step from one line to the next.
 _MAX_STEP = 2.1  # In heights of the type: double spacing.
 _SHORT_LINE = 0.6  # Of the length of the line below.
+_STUB = 0.25  # Of a full line. So short a line was ended on purpose, as in a list.
 _PAGE_NUMBER = re.compile(
     r"^\W*\d{1,4}(?: ?/ ?\d+)?\W*$|(?:^|[-\u2013—|·] )(?:page|seite|página) \d+(?: \w+ \d+)?$",
     re.IGNORECASE,
@@ -101,9 +102,11 @@ def _without_running(pages: Sequence[list[_Line]]) -> list[_Line]:
 def _paragraphs(lines: Sequence[_Line]) -> list[list[_Line]]:
     steps = sorted(step for pair in pairwise(lines) if 0.5 < (step := _step(*pair)) < _MAX_STEP)
     widest_step = _PARAGRAPH_GAP * (steps[len(steps) // 4] if steps else 1)
+    lengths = sorted(len(line.text) for line in lines)
+    stub = _STUB * lengths[len(lengths) * 3 // 4] if lines else 0
     paragraphs: list[list[_Line]] = []
     for line in lines:
-        if paragraphs and _goes_on(paragraphs[-1], line, widest_step):
+        if paragraphs and _goes_on(paragraphs[-1], line, widest_step, stub):
             paragraphs[-1].append(line)
         else:
             paragraphs.append([line])
@@ -114,9 +117,11 @@ def _step(above: _Line, below: _Line) -> float:
     return (above.y - below.y) / below.size if above.page == below.page else -1
 
 
-def _goes_on(paragraph: Sequence[_Line], line: _Line, widest_step: float) -> bool:
+def _goes_on(paragraph: Sequence[_Line], line: _Line, widest_step: float, stub: float) -> bool:
     above = paragraph[-1]
-    if _BULLET.match(line.text):
+    if _BULLET.match(line.text) or (len(above.text) < stub and not above.text.endswith("-")):
+        return False
+    if above.text.endswith(":"):  # What follows is said after it anyway, as a list of one.
         return False
     step = _step(above, line)
     if line.text[0].islower() and not above.text.endswith((*".!?:",)) and step < _MAX_STEP:

@@ -118,6 +118,13 @@ def test_a_question_heads_its_answer(read):
     assert headed(passages) == [("Can I park here?", "Only on Sundays.")]
 
 
+def test_a_list_with_no_bullets_keeps_its_lead_in(read):
+    long = "Bags can be left at the desk on the ground floor, beside the lifts."
+    texts = (long, long, "You may not bring:", "dogs", "glass")
+    lines = [(50, y, text) for y, text in zip((700, 670, 640, 628, 616), texts, strict=True)]
+    assert read("a.pdf", pdf(lines))[0][-1].text == "You may not bring: dogs; glass."
+
+
 def test_a_leaflet_keeps_its_paragraphs_and_loses_its_hyphens(read):
     passages, _ = read("leaflet.pdf", Path(__file__).with_name("hyphens.pdf").read_bytes())
     assert [each.heading for each in passages] == ["Lockers", "Printing", "Study rooms"]
