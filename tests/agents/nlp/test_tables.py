@@ -18,6 +18,8 @@ Dr Anna Smith,Cardiology,15,555 0103
 Mr Tom Smith,Radiology,20,
 Dr Will Leigh,Oncology,31,555 0105
 Dr Mario Rossi,Oncology,32,555 0106
+Dr John Park,Oncology,33,555 0107
+"O'Neill, Una",Oncology,34,555 0108
 """,
     "prices.csv": """Ticket;Weekday;Weekend
 Adult swim;£6;£8
@@ -33,6 +35,7 @@ Sunday,Closed,
 25 Dec - 2 Jan,Closed,
 Bank holidays,10:00,14:00
 """,
+    "places.csv": "Place,Floor,Opens,Closes\nChapel,Ground,07:00,20:00\n",
     "cafe hours.csv": 'Day,Hours\nWeekdays,"8-12, 13-16"\n',
     "exhibits.csv": "name,also called,place,height\nwoolly mammoth,tusk,the Ice Room,3\n"
     "giant squid,,the Ocean Gallery,9\n",
@@ -73,11 +76,15 @@ JONES = "Dr Mark Jones is in room 12."
         ("I'm here with my mother, where can I find Doctor Jones?", JONES),
         ("Where is Dr Peterson, sorry, I mean Dr Jones?", JONES),
         ("Not Dr Peterson, where is Dr Jones?", JONES),
+        ("I have an appointment with Dr Jones at 3, where do I go?", JONES),
+        ("where is dr oneill", "Una O'Neill is in room 34."),
+        ("When does the chapel close?", "Chapel closes at 20:00."),
+        ("Where is the chapel?", "Chapel is on the ground floor."),
         ("Where is Dr Lee?", "Dr Will Leigh is in room 31."),
         ("Where is Dr Smith?", "Dr Anna Smith is in room 15."),
         ("Where is Smith from radiology?", "Mr Tom Smith is in room 20."),
         ("How do I call Dr Petrson?", "The phone number for Dr Helen Peterson is 555 0102."),
-        ("What department is Dr Rossi in?", "The department for Dr Mario Rossi is Oncology."),
+        ("What department is Dr Rossi in?", "Dr Mario Rossi is in Oncology."),
         ("Who is in cardiology?", "For Cardiology, I have Dr Mark Jones and Dr Anna Smith."),
         ("Who is in room 12?", JONES),
         ("How much is the sauna at the weekend?", "Sauna costs £11 at the weekend."),
@@ -170,6 +177,10 @@ def test_a_doubtful_name_is_asked_about(ask, question, offered):
         "I don't want Dr Jones",
         "I need a doctor urgently",
         "Where will I go?",
+        "Where can I park?",
+        "Where is the car park?",
+        "What are the visiting hours?",
+        "Is the chapel open on Sunday?",
         "Is Dr Jones a good surgeon?",
         "What time is it?",
     ],

@@ -88,7 +88,7 @@ class Columns:
         ]
         named += [each for each in self.facts if each.weekdays & weekdays]
         kinds = [kind for kind, cue in self._words.asks.items() if cue.search(said)]
-        if "contact" in kinds and (len(kinds) > 1 or named):  # As in "room number".
+        if "contact" in kinds and (named or "phone" in kinds or "email" in kinds):  # "Room number"
             kinds.remove("contact")
         chosen = list(named)
         own = {key for each in named for key in each.keys}
@@ -125,15 +125,33 @@ class Columns:
         )
         if own and is_covered and (text := self._filled(own, name, row)):
             return text
-        texts, places, prices = [], [], []
+        words, on_floor = self._words, False
+        texts: list[str] = []
+        places: list[str] = []
+        prices: list[str] = []
         for each in filled:
             value = self._value(each, row)
             if each.say and (text := self._filled(each.say, name, row)):
                 texts.append(text)
-            elif each.kind == "place":
+            elif each.kind == "place" or words.means("division", plain(each.title)):
                 is_bare = re.fullmatch(r"\S*\d\S*|\w|\w \d+", value) is not None
-                is_bare |= len(value.split()) == 1 and each.title.lower() == "floor"
-                places.append(f"{self._lower(each.title)} {value}" if is_bare else value)
+                place = f"{self._lower(each.title)} {value}" if is_bare else value
+                is_floor = words.means("floor", plain(each.title))
+                if is_floor and not words.holds("floor", plain(place)):
+                    place = words.said["floor"].format(self._lower(value))
+                on_floor |= is_floor and not places
+                places.append(place)
+            elif each.kind == "price" and words.means("free", plain(value)) and len(filled) == 1:
+                texts.append(sentence(fill(self._phrases["table_free"], name=name)))
+            elif (
+                each.kind == "time"
+                and words.means("verb", plain(each.title))
+                and value[0].isdigit()
+            ):
+                said = fill(
+                    self._phrases["table_time"], name=name, column=each.title.lower(), value=value
+                )
+                texts.append(sentence(said))
             elif each.kind == "price" and re.search(r"\d", value):
                 prices.append(f"{value} {self._condition(each)}".strip())
             elif each.kind == "note":
@@ -144,7 +162,8 @@ class Columns:
                 is_noun = each.kind in ("phone", "email", "group", "person", "length")
                 phrase = self._phrases["table_fact" if is_noun else "table_other"]
                 texts.append(sentence(fill(phrase, name=name, column=column, value=value)))
-        for kind, value in (("price", self._words.listed(prices)), ("place", ", ".join(places))):
+        where = "floor" if on_floor else "place"
+        for kind, value in (("price", words.listed(prices)), (where, ", ".join(places))):
             if value:
                 said = fill(self._phrases[f"table_{kind}"], name=name, value=value)
                 texts.insert(0, sentence(said))

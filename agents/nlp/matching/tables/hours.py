@@ -156,7 +156,8 @@ class Hours:
             if each.days.holds(day, self._words)
         ]
         narrowest = min((rank for rank, _ in fits), default=None)
-        return [each for rank, each in fits if rank == narrowest]
+        best = [each for rank, each in fits if rank == narrowest]
+        return [each for each in best if each.table == best[0].table]
 
     def _is_open(self, day: date, at: time) -> bool | None:
         minute, today = at.hour * 60 + at.minute, self._on(day)

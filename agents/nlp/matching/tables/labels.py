@@ -26,9 +26,25 @@ def row_aliases(table: Table, columns: Columns, names: Sequence[str]) -> list[li
     """Each row's name, and then the others that it goes by."""
     places = [each.at for each in columns.of_kind("alias")]
     return [
-        [name, *(alias for at in places for alias in re.split(r"[|;,\n]", row[at]) if plain(alias))]
+        [
+            name,
+            *_run_together(name),
+            *(alias for at in places for alias in re.split(r"[|;,\n]", row[at]) if plain(alias)),
+        ]
         for name, row in zip(names, table.rows, strict=True)
     ]
+
+
+def _run_together(name: str) -> list[str]:
+    """O'Neill is also typed as one word."""
+    joined = re.sub(r"(?<=\w)['\u2019](?=\w\w)", "", name)
+    return [joined] if joined != name else []
+
+
+def given_first(name: str) -> str:
+    """Turns "Okafor, Ngozi" round, but not "Ngozi Okafor, MD"."""
+    family, _, given = name.partition(", ")
+    return f"{given} {family}" if given and " " not in family and "," not in given else name
 
 
 def are_people(table: Table, columns: Columns, words: Vocabulary) -> bool:

@@ -1,49 +1,39 @@
 """Answers from a table whose rows have names: a directory, a price list, a catalogue."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from datetime import date
 
 from msgspec.structs import replace
 
 from agents.nlp.language.lexicon import plain, starts
-from agents.nlp.language.quantities import NotUnderstood, read_day
 from agents.nlp.matching.finding import Finding
 from agents.nlp.matching.tables import findings
 from agents.nlp.matching.tables.columns import Column, Columns
 from agents.nlp.matching.tables.days import weekdays_in
-from agents.nlp.matching.tables.labels import are_people, row_aliases, row_names
+from agents.nlp.matching.tables.labels import are_people, given_first, row_aliases, row_names
 from agents.nlp.matching.tables.names import ALIKE, EXACT, Hit, Names
 from agents.nlp.matching.tables.question import Question
 from agents.nlp.matching.tables.table import Table
+from agents.nlp.matching.tables.terms import Terms, root
 from agents.nlp.matching.tables.vocabulary import Vocabulary, keys, singular
 from bus.events import Card, Reply
 
 _MAX_ROWS_SAID = 3
 _MAX_NAMES_SAID = 6
-_MAX_VALUE_WORDS = 10  # A longer cell is prose, which rows are not looked up by.
-_ROOT_LETTERS = 8  # "Cardiologist" finds cardiology.
 
 
 class Listing:
     def __init__(self, table: Table, words: Vocabulary, phrases: Mapping[str, str]) -> None:
         self._table, self._words, self._phrases = table, words, phrases
         self._columns = columns = Columns(table, words, phrases)
-        self._labels = row_names(table, columns)
         self._are_people = are_people(table, columns, words)
+        self._labels = row_names(table, columns)
+        if self._are_people:
+            self._labels = [given_first(name) for name in self._labels]
         aliases = row_aliases(table, columns, self._labels)
         self._names = Names(aliases, words, self._are_people)
-        self._about = keys(" ".join((table.name, table.source, *table.about))) | columns.keys
-        self._has_days = any(each.weekdays for each in columns.facts)
-        self._cells: dict[str, dict[int, int]] = defaultdict(dict)  # By word and row, its column.
-        for each in columns.facts:
-            for at, row in enumerate(table.rows):
-                said = plain(row[each.at]).split()
-                if each.kind != "note" and len(said) <= _MAX_VALUE_WORDS:
-                    for word in said:
-                        self._cells[_root(word)].setdefault(at, each.at)
+        self._terms = Terms(table, columns, words, self._are_people)
 
     def look_up(self, question: Question, today: date) -> Finding | None:
         said = self._request(question)
@@ -51,22 +41,24 @@ class Listing:
             return self._find(said, question, today)
         before = self._request(question.earlier)
         if self._find(said, question, today) is None:  # It names no row, so the earlier one holds.
-            if any(self._is_unknown(word) for word in said):
+            if any(self._terms.is_unknown(word) for word in said):
                 return None
-            is_day = bool(self._weekdays(" ".join(said), today))
+            is_day = bool(self._terms.weekdays(" ".join(said), today))
             before = [
                 word
                 for word in before
-                if not self._weekdays(word, today) or not is_day
-                if is_day or self._names.knows(word) or not self._is_asking(word)
+                if not self._terms.weekdays(word, today) or not is_day
+                if is_day or self._names.knows(word) or not self._terms.is_asking(word)
             ]
             return self._find([*before, *said], question, today)
-        asking = " ".join(w for w in before if not self._names.knows(w) and not self._is_unknown(w))
-        if not self._columns.asked(asking, self._weekdays(asking, today)):
+        asking = " ".join(
+            w for w in before if not self._names.knows(w) and not self._terms.is_unknown(w)
+        )
+        if not self._columns.asked(asking, self._terms.weekdays(asking, today)):
             found = self._find(before, question.earlier, today)
             if not (found and found.confidence > findings.DOUBTFUL):
                 return None
-        kept = [w for w in asking.split() if self._words.is_function(w) or self._is_asking(w)]
+        kept = [w for w in asking.split() if self._words.is_function(w) or self._terms.is_asking(w)]
         return self._find([*kept, *said], question, today)
 
     def _request(self, question: Question) -> list[str]:
@@ -79,45 +71,6 @@ class Listing:
             or any(self._names.knows(w) or self._words.means("title", w) for w in clause.split())
         ]
         return " ".join(clauses).split()
-
-    def _is_asking(self, word: str) -> bool:
-        is_cue = word in self._words.cue_words or self._words.is_cue(word)
-        return is_cue or singular(word) in self._columns.keys or self._is_day(word)
-
-    def _is_day(self, word: str) -> bool:
-        words = self._words
-        return self._has_days and (word in words.weekdays or bool(weekdays_in(word, words)))
-
-    def _is_unknown(self, word: str) -> bool:
-        words = self._words
-        is_known = words.is_common(word) or words.means("title", word) or self._is_asking(word)
-        return not (is_known or singular(word) in self._about or _root(word) in self._cells)
-
-    def _weekdays(self, said: str, today: date) -> frozenset[int]:
-        if not self._has_days:
-            return frozenset()
-        with suppress(NotUnderstood):
-            if weekdays := weekdays_in(said, self._words):
-                return weekdays
-            if day := read_day(said, today, self._words.lexicon):
-                return frozenset({day.weekday()})
-        return frozenset()
-
-    def _other_words(self, said: Sequence[str], weekdays: frozenset[int]) -> list[str]:
-        """Those that neither ask for a column nor are mere padding."""
-        words, rest = self._words, " ".join(said)
-        for cue in words.asks.values():
-            rest = cue.sub(" ", rest)
-        if any(each.weekdays & weekdays for each in self._columns.facts):
-            for kind in ("weekend", "workdays", "when"):
-                rest = words.without(kind, rest)
-            rest = " ".join(word for word in rest.split() if word not in words.weekdays)
-        return [
-            word
-            for word in rest.split()
-            if not (words.is_filler(word) or singular(word) in self._about)
-            and not (self._are_people and words.means("title", word))
-        ]
 
     def _find(self, said: list[str], question: Question, today: date) -> Finding | None:
         words = self._words
@@ -132,18 +85,27 @@ class Listing:
             for at, word in enumerate(said)
             if words.is_common(word) and at not in titled and word not in question.capitalised
         }
-        unknown = {at for at, word in enumerate(said) if self._is_unknown(word)}
+        unknown = {at for at, word in enumerate(said) if self._terms.is_unknown(word)}
         hits = self._best(self._names.hits(said, unknown, weak), said)
+        if hits and self._are_people and self._is_ordinary(said, hits[0], titled):
+            hits = []
         if not hits:
             return self._by_value(said, question) or self._nobody(said, titled, question)
         hit = hits[0]
         rest = [word for at, word in enumerate(said) if at not in hit.fits]
-        weekdays = self._weekdays(" ".join(rest), today)
+        weekdays = self._terms.weekdays(" ".join(rest), today)
         own = self._roots(hit.row)
-        other = [word for word in self._other_words(rest, weekdays) if _root(word) not in own]
+        other = [word for word in self._terms.other_words(rest, weekdays) if root(word) not in own]
         strangers = self._strangers(said, other, hit, titled, question) if self._are_people else []
         if any(word[0] not in hit.name for word in strangers):  # "Anna" may be the "A.".
-            return self._unlisted(question, findings.UNLISTED)
+            return self._unlisted(question, findings.UNLISTED if titled else findings.IF_NO_BETTER)
+        if other and all(word in words.weekdays or words.means("when", word) for word in other):
+            times = self._columns.of_kind("time")
+            if any(weekdays_in(self._table.rows[hit.row][each.at], words) for each in times):
+                other = []  # The row gives its own days, which are then said too.
+                rest += [plain(each.title) for each in times]
+            elif words.holds("hours", " ".join(rest)):
+                return None
         asked = self._columns.asked(" ".join(rest), weekdays)
         stated = [each for each in self._columns.facts if self._is_stated(each, hit.row, rest)]
         if asked and len({self._labels[each.row] for each in hits}) == 1:
@@ -172,11 +134,25 @@ class Listing:
                 self._table.name, choices, question.text, confidence, self._phrases
             )
         confidence = findings.SURE if hit.is_whole and fit == EXACT else findings.LIKELY
+        is_marked = (
+            titled or len(hit.fits) > 1 or question.capitalised & {said[at] for at in hit.fits}
+        )
+        if self._are_people and not is_marked:
+            confidence = findings.IF_NO_BETTER
         return findings.answer(self._table.name, self._reply(hit.row, asked, question), confidence)
+
+    def _is_ordinary(self, said: Sequence[str], hit: Hit, titled: set[int]) -> bool:
+        """Whether a name is used as a plain word, as in "the car park" and "can I park"."""
+        at = min(hit.fits)
+        before = [word for word in said[max(0, at - 2) : at] if not self._words.is_cue(word)]
+        if before and not self._terms.is_unknown(before[-1]):
+            before = before[-1:]
+        is_led = any(self._words.means(k, w) for k in ("determiner", "subject") for w in before)
+        return is_led and len(hit.fits) == 1 and not titled
 
     def _best(self, hits: list[Hit], said: Sequence[str]) -> list[Hit]:
         """Those that account best for the question, one for each row."""
-        cells = [self._cells.get(_root(w), {}) for w in said if not self._words.is_common(w)]
+        cells = [self._terms.cells.get(root(w), {}) for w in said if not self._words.is_common(w)]
 
         def rank(hit: Hit) -> tuple[float, ...]:
             is_whole = hit.is_whole and not self._are_people
@@ -207,7 +183,7 @@ class Listing:
         cells = (
             self._table.rows[row][each.at] for each in self._columns.facts if each.kind != "note"
         )
-        return set(map(_root, plain(" ".join((self._labels[row], *cells))).split()))
+        return set(map(root, plain(" ".join((self._labels[row], *cells))).split()))
 
     def _is_stated(self, column: Column, row: int, said: Sequence[str]) -> bool:
         """Whether the question picks the row by this cell, as by "large"."""
@@ -235,7 +211,7 @@ class Listing:
         ]
 
     def _nobody(self, said: list[str], titled: set[int], question: Question) -> Finding | None:
-        other = self._other_words(said, frozenset())
+        other = self._terms.other_words(said, frozenset())
         if any(said[at] in other and said[at].isalpha() for at in titled):
             return self._unlisted(question, findings.UNLISTED)
         is_name = 0 < len(other) < 4 and question.capitalised.issuperset(other)
@@ -253,20 +229,24 @@ class Listing:
     def _by_value(self, said: list[str], question: Question) -> Finding | None:
         """Answers "Who is in cardiology?"."""
         words, text = self._words, " ".join(said)
-        other = [_root(word) for word in self._other_words(said, frozenset())]
-        if not other or any(word not in self._cells for word in other):
+        other = [root(word) for word in self._terms.other_words(said, frozenset())]
+        prices = self._columns.of_kind("price")
+        is_short = bool(prices) and len(self._labels) <= _MAX_NAMES_SAID
+        if is_short and not other and self._columns.asked(text, frozenset()) == prices:
+            return self._rows(range(len(self._labels)), prices, findings.IF_NO_BETTER)
+        if not other or any(word not in self._terms.cells for word in other):
             return None
-        rows = sorted(set.intersection(*(set(self._cells[word]) for word in other)))
+        rows = sorted(set.intersection(*(set(self._terms.cells[word]) for word in other)))
         named = {each.at for each in self._columns.facts if each.keys & keys(text)}
-        rows = [r for r in rows if self._cells[other[0]][r] in named] or (
+        rows = [r for r in rows if self._terms.cells[other[0]][r] in named] or (
             [] if other[0].isdigit() else rows
         )
         asked = self._columns.asked(text, frozenset())
         if not rows or asked is None:
             return None
-        column = self._columns.all[self._cells[other[0]][rows[0]]]
+        column = self._columns.all[self._terms.cells[other[0]][rows[0]]]
         value = self._table.rows[rows[0]][column.at]
-        whole = {_root(w) for w in plain(value).split() if not words.is_common(w)}
+        whole = {root(w) for w in plain(value).split() if not words.is_common(w)}
         is_who = self._are_people and words.asks["person"].search(text) is not None
         is_list = words.holds("listing", text) and starts(words.lexicon.opener, text)
         if not (is_who or is_list or whole <= {*other} or column.kind == "person"):
@@ -281,7 +261,7 @@ class Listing:
             names.append(findings.fill(self._phrases["table_more"], count=str(more)))
         values = {self._table.rows[row][column.at] for row in rows}
         heard = " ".join(
-            word for word in said if _root(word) in other or singular(word) in column.keys
+            word for word in said if root(word) in other or singular(word) in column.keys
         )
         value = value if len(values) == 1 and not value.isdigit() else heard
         text = findings.fill(self._phrases["table_list"], value=value, names=words.listed(names))
@@ -314,7 +294,3 @@ class Listing:
             card = Card(id=self._table.name, title=name[:1].upper() + name[1:], text=lines)
             return replace(findings.told(self._table.name, text), cards=(card,))
         return findings.unlisted(self._table.name, self._phrases["handoff"], question.text, 0).reply
-
-
-def _root(word: str) -> str:
-    return singular(word)[:_ROOT_LETTERS] if word.isalpha() else word
