@@ -1,5 +1,6 @@
 """How words sound, so that a name is known however the recogniser spelt it."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -33,13 +34,13 @@ class SoundIndex:
         self._language = language
         self._names = list(names)
         self._sounds = [phonemes(name, language) for name in self._names]
-        self._rough = [sound.translate(_ROUGH) for sound in self._sounds]
+        self._rough = [_rough(sound) for sound in self._sounds]
 
     def like(self, heard: str, least: float) -> list[tuple[str, float]]:
         """The names whose `similarity` is at least `least`, closest first."""
         sound = phonemes(heard, self._language)
         near = process.extract(
-            sound.translate(_ROUGH),
+            _rough(sound),
             self._rough,
             scorer=Levenshtein.normalized_similarity,
             score_cutoff=least,
@@ -52,8 +53,12 @@ class SoundIndex:
 def _alike(one: str, other: str) -> float:
     if not (one and other):
         return 0.0
-    rough = Levenshtein.normalized_similarity(one.translate(_ROUGH), other.translate(_ROUGH))
+    rough = Levenshtein.normalized_similarity(_rough(one), _rough(other))
     return (Levenshtein.normalized_similarity(one, other) + rough) / 2
+
+
+def _rough(sound: str) -> str:
+    return re.sub("a+", "a", sound.translate(_ROUGH))
 
 
 @lru_cache(maxsize=2**17)

@@ -119,11 +119,9 @@ class Hours:
         at = read_time(question.text, words.lexicon)
         if day is None and words.holds("holiday", said):
             raise NotUnderstood("which_day")
-        if earlier and (day or at):
-            day = day or read_day(earlier.text, now.date(), words.lexicon)
-            at = at or read_time(earlier.text, words.lexicon)
-        elif earlier:
-            day = read_day(earlier.text, now.date(), words.lexicon)
+        for clause in reversed(earlier.clauses) if earlier else ():  # It may be a chain.
+            day = day or read_day(clause, now.date(), words.lexicon)
+            at = at or read_time(clause, words.lexicon)
         asked = f"{earlier.words} {said}" if earlier else said
         is_open_question = words.holds("open_question", asked)
         if day is None and at is None:
