@@ -1,5 +1,7 @@
 """How words sound, so that a name is known however the recogniser spelt it."""
 
+# ruff: noqa: RUF001
+
 import re
 from collections.abc import Iterable
 from functools import lru_cache

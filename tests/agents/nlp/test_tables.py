@@ -126,6 +126,8 @@ def test_a_table_says_what_was_asked(ask, question, said):
         ("How much is the sauna on Monday?", "at the weekend", "Sauna costs £11 at the weekend."),
         ("How much is the sauna on Sunday?", "a child swim", "Child swim costs £4 at the weekend."),
         ("When do you close?", "on sundays", "We are closed on Sundays."),
+        ("Where is Dr Peterson? And Dr Jones?", "his phone number", "555 0101"),
+        ("Where is Dr Peterson? And her phone?", "dr jones", "555 0101"),
         ("Are you open on Friday at 8 pm? And on Sunday?", "on monday", "No. On Mondays"),
         ("When does the cafe open on Monday?", "on friday", "Cafe: On Fridays"),
     ],

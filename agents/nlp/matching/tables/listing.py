@@ -39,7 +39,7 @@ class Listing:
         said = self._request(question)
         if not question.earlier:
             return self._find(said, question, today)
-        before = self._request(question.earlier)
+        before = self._latest(question.earlier)
         if self._find(said, question, today) is None:  # It names no row, so the earlier one holds.
             if any(self._terms.is_unknown(word) for word in said):
                 return None
@@ -60,6 +60,17 @@ class Listing:
                 return None
         kept = [w for w in asking.split() if self._words.is_function(w) or self._terms.is_asking(w)]
         return self._find([*kept, *said], question, today)
+
+    def _latest(self, chain: Question) -> list[str]:
+        """Of several questions in a row, the last name, and the last thing asked."""
+        names: list[str] = []
+        asking: list[str] = []
+        for said in (clause.split() for clause in chain.clauses):
+            own = [w for w in said if self._names.knows(w) or self._terms.is_unknown(w)]
+            rest = [w for w in said if w not in own]
+            names = own or names
+            asking = rest if any(map(self._terms.is_asking, rest)) else asking
+        return [*asking, *names] if chain.clauses[1:] else self._request(chain)
 
     def _request(self, question: Question) -> list[str]:
         """Its words, less any clause that only gives background."""
