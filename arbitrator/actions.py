@@ -21,7 +21,7 @@ _CHANNEL_OF: dict[Action, Channel] = {
     "begin_visit": "session",
     "end_visit": "session",
 }
-_WORDED = ("say", "ask", "add", "show", "hint", "express", "gesture")
+_WORDED = ("hand_over", "say", "ask", "add", "show", "hint", "express", "gesture")
 
 
 class Why(NamedTuple):
@@ -93,6 +93,15 @@ class Actions:
                 reply = find(match) or Reply()
                 memory.visit.attended |= any(cue.get("urgent") for cue in match.cues)
                 self._reply(reply, Screen().with_part(reply, memory.now_ms), why)
+            case "hand_over":
+                unanswered = (why.turn.text,) if why.turn else ()
+                reply = Reply(
+                    text=self._text(match),
+                    level="handoff",
+                    expression=rule.expression,
+                    unanswered=unanswered,
+                )
+                self._reply(reply, Screen(), why)
             case "choose" | "choose_card":
                 reply = self._chosen_reply(match) or Reply()
                 self._reply(reply, memory.screen.after_choice(reply, memory.now_ms), why)

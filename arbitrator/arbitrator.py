@@ -185,7 +185,8 @@ class Arbitrator:
         if words:
             if not words.get("same_answer") and words.get("label") != "backchannel":
                 acted = match.rule.action in ("answer", "confirm", "choose", "choose_card")
-                self._memory.spoken.answered = words.reply if acted else None
+                reply = words.question_back if match.rule.action == "confirm" else words.reply
+                self._memory.spoken.answered = reply if acted else None
             words.turn = words.reply = None
         for cue in match.cues:
             cue.spent += (channel,)

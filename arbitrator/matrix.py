@@ -13,8 +13,8 @@ DEFAULT_MAX_AGE_MS = 30_000  # Words that a loaded machine is slow with still de
 CHANNELS: tuple[Channel, ...] = get_args(Channel)
 
 RuleAction = Literal[
-    "answer", "confirm", "say", "ask", "add", "choose", "choose_card", "pause", "resume", "stop",
-    "take_over", "give_back", "refer", "look", "express", "gesture",
+    "answer", "confirm", "hand_over", "say", "ask", "add", "choose", "choose_card",
+    "pause", "resume", "stop", "take_over", "give_back", "refer", "look", "express", "gesture",
     "show", "hint", "caption", "clear",
     "begin_visit", "keep_visit", "end_visit", "wait", "ignore",
 ]  # fmt: skip
@@ -38,6 +38,7 @@ _OTHER_THAN_SPEECH: dict[RuleAction, Channel] = {
 _WORDS = ("phrase", "text", "from_field")
 _NAME = ("value", "from_field")
 _ARGUMENTS_OF: dict[RuleAction, tuple[str, ...]] = {
+    "hand_over": _WORDS,
     "say": _WORDS,
     "ask": _WORDS,
     "add": _WORDS,
@@ -53,6 +54,7 @@ _ARGUMENTS_OF: dict[RuleAction, tuple[str, ...]] = {
 _CUE_OF: dict[RuleAction, str] = {
     "answer": "turn",
     "confirm": "turn",
+    "hand_over": "turn",
     "refer": "turn",
     "caption": "turn.revised",
 }

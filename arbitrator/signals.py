@@ -50,6 +50,7 @@ DERIVED: dict[str, dict[str, Any]] = {
         "same_answer": bool,
         "urgent": bool,
         "certainty": float,
+        "sure": bool,
     },
     "turn.revised": {},
     "turn.ignored": {"rule": str, "label": Label | Literal["unread"]},
@@ -152,6 +153,7 @@ def turn_signal(words: Proposal | Transcript | TypedText, now_ms: int) -> Signal
             "continues": words.continues,
             "urgent": words.reply.urgent,
             "certainty": words.certainty,
+            "sure": words.sure,
         }
     signal.turn = Turn(proposal=proposal, text=words.text, end_ms=words.end_ms, typed=typed)
     return signal

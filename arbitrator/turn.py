@@ -106,8 +106,9 @@ class SpokenTurn(msgspec.Struct):
             self.closed_ms = proposal.end_ms
             signal.fields["muted"] = True
             return signal
+        reply = proposal.reply if proposal.sure else proposal.question_back or proposal.reply
         extends = proposal.continues or proposal.start_ms < self.closed_ms
-        signal.fields["same_answer"] = extends and _same(self.answered, proposal.reply)
+        signal.fields["same_answer"] = extends and _same(self.answered, reply)
         self.revision = signal
         self._note(now_ms)
         return None

@@ -65,6 +65,10 @@ class Embedder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
 
+    def is_word(self, word: str) -> bool:
+        """Whether it is common enough for the model to know it whole."""
+        return len(self._tokenizer.encode(word, add_special_tokens=False).ids) == 1
+
     def embed(self, text: str) -> Vectors:
         """One text a call: a quantised model scales by the batch, so neighbours would change it."""
         ids = np.array([self._tokenizer.encode(text).ids], np.int64)

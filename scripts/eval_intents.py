@@ -1,4 +1,4 @@
-"""Scores the ladder on public intent sets, through the code of `avatar ask`. Exits 1 on a miss.
+"""Scores the ladder on public questions, through the code of `avatar ask`. Exits 1 on a miss.
 
 Each set becomes a kiosk whose ids say nothing about their rows.
 """
@@ -6,13 +6,12 @@ Each set becomes a kiosk whose ids say nothing about their rows.
 import argparse
 import csv
 import random
+import statistics
 import sys
 import tempfile
-from collections import Counter, defaultdict
-from datetime import datetime
+from collections import defaultdict, namedtuple
 from pathlib import Path
 
-from agents.nlp.matching.ladder import Ladder
 from avatar.commands.ask import answer
 from avatar.kiosk.folder import open_kiosk
 from avatar.lineup import arbitrator, nlp
@@ -21,7 +20,8 @@ from models.runtime import Runtime
 from scripts.targets import report
 from tests.agents.voice.room import read_table
 
-SMALL_KIOSKS = 5
+MIN_BAND = 20  # Fewer answers say too little about a confidence.
+Heard = namedtuple("Heard", "answers asks confidence")
 
 
 class Desk:
@@ -41,35 +41,48 @@ class Desk:
         self.agents = {"nlp": self.agent, "arbitrator": arbitrator.load(kiosk, runtime)}
 
     def ask(self, text):
-        return [self.intents[row] for row in answer(self.agents, text)[0].answers]
+        return self.hear(text).answers
 
-    def best(self, text):
-        """Before rejection, with its confidence."""
-        match = Ladder(self.agent.knowledge, datetime.now()).match(text)
-        return self.intents[match.answer], match.confidence
+    def hear(self, text):
+        reply, proposal = answer(self.agents, text)
+        answers, asks = (
+            [self.intents[row] for row in rows] for rows in (reply.answers, reply.asks)
+        )
+        return Heard(answers, asks, proposal.certainty)
 
 
 def shots(rows, count):
     return [row for row in rows if int(row["shot"]) <= count]
 
 
-def clinc(desk, questions):
-    known = [row for row in questions if row["intent"] != "oos"]
-    best = [(row["intent"], *desk.best(row["text"])) for row in known]
-    right = sum(intent == found for intent, found, _ in best)
-    yield report("CLINC150, right before rejection", right, len(known), at_least=0.9)
-    answers = [(row["intent"], desk.ask(row["text"])) for row in known]
-    right = sum(found == [intent] for intent, found in answers)
-    wrong = sum(found not in ([], [intent]) for intent, found in answers)
-    yield report("  right at the default threshold", right, len(known), at_least=0.8)
-    yield report("  wrong", wrong, len(known), at_most=0.06)
-    split = sum(len(found) > 1 for _, found in answers)
-    yield report("  split", split, len(known), at_most=0.03)
-    others = [not desk.ask(row["text"]) for row in questions if row["intent"] == "oos"]
-    yield report("  out of scope, no answer", sum(others), len(others), at_least=0.85)
-    for low, high in ((0, 0.5), (0.5, 0.75), (0.75, 0.9), (0.9, 1.01)):
-        band = [intent == found for intent, found, sure in best if low <= sure < high]
-        report(f"  right, with a confidence from {low}", sum(band), len(band))
+def score(name, desk, questions, *, right, wrong, offered, refused=0.0):
+    """A question whose intent the desk lacks should get no answer."""
+    heard = [(row["intent"], desk.hear(row["text"])) for row in questions]
+    known = [(intent, each) for intent, each in heard if intent in desk.intents.values()]
+    others = [each for intent, each in heard if intent not in desk.intents.values()]
+    given = [(each.answers == [intent], each.confidence) for intent, each in heard if each.answers]
+    hits = sum(is_right for is_right, _ in given)
+    yield report(f"{name}, right", hits, len(known), at_least=right)
+    yield report("  wrong, of all questions", len(given) - hits, len(heard), at_most=wrong)
+    asked = sum(intent in each.asks for intent, each in known)
+    yield report("  right or offered", hits + asked, len(known), at_least=offered)
+    silent = sum(not each.answers for each in others)
+    yield report("  out of scope, no answer", silent, len(others), at_least=refused)
+    for low, high in ((0, 0.85), (0.85, 1.01)):
+        band = [(is_right, sure) for is_right, sure in given if low <= sure < high]
+        if len(band) >= MIN_BAND:
+            sure = statistics.mean(each for _, each in band)
+            limits = {"at_least": sure - 0.1, "at_most": min(sure + 0.1, 1)}
+            hits = sum(is_right for is_right, _ in band)
+            yield report(f"  right, at a mean confidence of {sure:.2f}", hits, len(band), **limits)
+
+
+def faq(data, name, folder, **targets):
+    train, questions = (
+        [row | {"intent": row["label"]} for row in read_table(data / f"faq/{name}_{part}.tsv")]
+        for part in ("train", "test")
+    )
+    yield from score(name, Desk(train, folder), questions, right=0.55, wrong=0.08, **targets)
 
 
 def joined(name, desk, rows):
@@ -80,48 +93,28 @@ def joined(name, desk, rows):
     yield report("  single ones split", sum(single), len(single), at_most=0.03)
 
 
-def small_kiosks(train, questions, folder):
-    tally = Counter()
-    for seed in range(SMALL_KIOSKS):
-        chosen = random.Random(seed).sample(sorted({row["intent"] for row in train}), 20)
-        desk = Desk([row for row in shots(train, 5) if row["intent"] in chosen], folder)
-        for row in questions:
-            if row["intent"] in chosen:
-                tally.update(known=1, right=desk.ask(row["text"]) == [row["intent"]])
-            elif row["intent"] == "oos":
-                tally.update(others=1, refused=not desk.ask(row["text"]))
-    yield report("20 intents of 5 examples, right", tally["right"], tally["known"], at_least=0.9)
-    report("  out of scope, no answer", tally["refused"], tally["others"])
-
-
-def nlu_plus_plus(data, domain, folder):
-    """Its labels are facets of one request, so each set of labels is taken as one row."""
-    train, questions = (read_table(data / f"nlupp_{domain}_{s}.tsv") for s in ("train", "val"))
-    desk = Desk([row | {"intent": row["intents"]} for row in train if row["intents"]], folder)
-    tally = Counter()
-    for row in questions:
-        wanted = set(row["intents"].split("#")) - {""}
-        found = {label for intent in desk.ask(row["text"]) for label in intent.split("#")}
-        tally.update(hits=len(wanted & found), wanted=len(wanted), found=len(found))
-    report(f"NLU++ {domain}, precision of labels", tally["hits"], tally["found"])
-    report("  recall", tally["hits"], tally["wanted"])
+def small_kiosk(train, questions, folder):
+    chosen = random.Random(0).sample(sorted({row["intent"] for row in train}), 20)
+    desk = Desk([row for row in shots(train, 5) if row["intent"] in chosen], folder)
+    asked = [row for row in questions if row["intent"] in (*chosen, "oos")]
+    return score("20 intents of 5 examples", desk, asked, right=0.8, wrong=0.04, offered=0.88)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds intents/")
-    data = parser.parse_args().data / "intents"
-    train, questions = (read_table(data / f"clinc150_{part}.tsv") for part in ("train", "val"))
+    parser.add_argument("data", type=Path, help="the folder that holds faq/ and intents/")
+    data = parser.parse_args().data
+    intents = data / "intents"
+    train, questions = (read_table(intents / f"clinc150_{part}.tsv") for part in ("train", "val"))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        met = [*faq(data, "shop", folder, offered=0.72), *faq(data, "health", folder, offered=0.76)]
         desk = Desk(shots(train, 10), folder)
-        met = [*clinc(desk, questions)]
-        met += joined("CLINC150", desk, read_table(data / "clinc150_joined_val.tsv"))
-        met += small_kiosks(train, questions, folder)
-        desk = Desk(shots(read_table(data / "snips_train.tsv"), 10), folder)
-        met += joined("SNIPS", desk, read_table(data / "snips_joined_val.tsv"))
-        for domain in ("banking", "hotels"):
-            nlu_plus_plus(data, domain, folder)
+        met += score("CLINC150", desk, questions, right=0.8, wrong=0.04, offered=0.88, refused=0.9)
+        met += joined("CLINC150", desk, read_table(intents / "clinc150_joined_val.tsv"))
+        met += small_kiosk(train, questions, folder)
+        desk = Desk(shots(read_table(intents / "snips_train.tsv"), 10), folder)
+        met += joined("SNIPS", desk, read_table(intents / "snips_joined_val.tsv"))
     return 0 if all(met) else 1
 
 

@@ -68,7 +68,11 @@ class Dialogue:
         self._entries.append(_Entry(Line(who="visitor", text=text)))
         if reply and reply.answers:
             answer = reply.answers[-1]
-            if reply.deferred and self._topics and self._topics[-1].answer == answer:
+            if (
+                (reply.deferred or reply.level == "table")
+                and self._topics
+                and self._topics[-1].answer == answer
+            ):
                 text = f"{self._topics[-1].question} {text}"  # Its arguments still hold.
             self._topics.append(Topic(text[-_MAX_TOPIC_CHARS:], answer))
 

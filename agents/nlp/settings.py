@@ -18,7 +18,7 @@ class ModelServer(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
 
 
 class NlpSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    threshold: Annotated[float, Meta(ge=0, le=1)] = 0.75  # The least confidence for an answer.
+    threshold: Annotated[float, Meta(ge=0, le=1)] = 0.7  # The least confidence for an answer.
     names: tuple[str, ...] | None = None  # For the recogniser. Taken from the sheet by default.
     skill_deadline_s: Seconds = 3.0
     llm: tuple[ModelServer, ...] = ()  # In the order to try them.

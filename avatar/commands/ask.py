@@ -69,4 +69,6 @@ def _lines() -> Iterator[str]:
 
 def _json_line(reply: Reply, proposal: Proposal) -> str:
     fields = {"text": reply.text, "answers": reply.answers, "asks": reply.asks}
-    return json.dumps(fields | {"level": reply.level or "handoff", "steps": proposal.steps})
+    is_declined = not reply.level or proposal.reply.level == "handoff"
+    level, confidence = reply.level or "handoff", 0.0 if is_declined else proposal.certainty
+    return json.dumps(fields | {"level": level, "confidence": confidence, "steps": proposal.steps})

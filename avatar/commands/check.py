@@ -26,7 +26,12 @@ def check(kiosk: KioskArgument = None) -> None:
         print(f"The check failed, with {tally}.", file=sys.stderr)
         raise typer.Exit(1)
     content = review.content
-    parts = {"answer": content.rows, "skill": content.skills, "passage": content.passages}
+    parts = {
+        "answer": content.rows,
+        "skill": content.skills,
+        "table": content.tables,
+        "passage": content.passages,
+    }
     held = ", ".join(_count(items, noun) for noun, items in parts.items())
     print(f"{content.name} is ready to run: {held}, {tally}.")
 

@@ -108,4 +108,8 @@ class AgentProcess:
 
 
 def _says_the_same(new: Version, old: Version) -> bool:
-    return (new.kiosk, new.content.rows) == (old.kiosk, old.content.rows)
+    return (new.kiosk, new.content.rows, new.content.tables) == (
+        old.kiosk,
+        old.content.rows,
+        old.content.tables,
+    )

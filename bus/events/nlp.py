@@ -67,7 +67,8 @@ class Proposal(Event, frozen=True, kw_only=True, tag="nlp.proposal"):
     steps: tuple[str, ...] = ()  # The way taken down the ladder, as "step: outcome".
     visit: int = 0  # The one whose conversation it draws on, if any. It is void in any other.
     certainty: float = 1.0  # The chance that `reply` is what the visitor wants.
-    question_back: Reply | None = None  # What to ask instead, if that chance is too low.
+    sure: bool = True  # That chance reaches the kiosk's `threshold`.
+    question_back: Reply | None = None  # What to ask instead, if any answer fits well enough.
 
 
 class Answer(Event, frozen=True, kw_only=True, tag="nlp.answer"):

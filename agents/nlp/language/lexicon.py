@@ -22,6 +22,11 @@ class Lexicon(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     greeting: str
     goodbye: str
     negation: str  # Denies what follows it. "Can't" does not: it tells of a difficulty.
+    refusal: str  # Says that something is not wanted.
+    puzzled: str  # A negation that asks for something.
+    contrast: str  # Begins what is wanted instead, or what is not.
+    determiner: str  # Stands before the name of a thing.
+    possessive: str  # The determiners "my" and "our".
     alarm: str  # A sign of an emergency, whatever the kiosk is about.
     grave_negation: str  # A negation that is one too.
     correction: str  # What follows it replaces something said before it.
@@ -37,24 +42,20 @@ class Lexicon(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     middle: str
     right: str
     joiner: str  # May stand between two requests.
+    pairing: str  # After it, a joiner joins two things: "between A and B".
     adding: str  # In a joiner, it announces another request.
     opener: str  # Begins a request.
+    asking: str  # Begins a question.
     leaning: str  # Marks a clause that may only give background, or refer to the one beside it.
     follow_up: str  # Begins a request that leans on the one before.
     dangling: str  # An ending that no finished request has.
     doubtful: str  # An ending that few have.
     indirect: str  # An indirect question, which is whole though it ends on its verb.
     function_words: str
-    article: str  # Counts as one before a noun.
-    today: str
-    tomorrow: str
+    light: str  # Has a meaning, but does not change what a question is about.
     weekdays: tuple[str, ...]  # From Monday.
     months: tuple[str, ...]
     common_names: str  # Capitalised, but known to any recogniser.
-    at: str  # Before an hour.
-    oclock: str  # After one.
-    am: str
-    pm: str
     noon: str
 
 
@@ -67,9 +68,12 @@ def lexicon(language: str) -> Lexicon:
 
 
 def _grouped(entry: str | list[str]) -> str | list[str]:
-    if isinstance(entry, list):
-        return [f"(?:{item})" for item in entry]
-    return f"(?:{'|'.join(entry.strip().splitlines())})"
+    return list(map(_pattern, entry)) if isinstance(entry, list) else _pattern(entry)
+
+
+def _pattern(lines: str) -> str:
+    """With no capturing group, which `re.split` and `re.findall` would return."""
+    return re.sub(r"\((?!\?)", "(?:", f"({'|'.join(lines.strip().splitlines())})")
 
 
 def plain(text: str) -> str:

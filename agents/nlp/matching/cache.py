@@ -1,6 +1,7 @@
 """Keeps on disk what is slow to derive from a kiosk's content. A visitor's words never get here."""
 
 import logging
+import time
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,8 @@ from pathlib import Path
 import msgspec
 
 log = logging.getLogger(__name__)
+
+_TELL_EVERY_S = 5
 
 
 @dataclass(frozen=True)
@@ -22,8 +25,17 @@ class Cache:
             known = msgspec.msgpack.decode(file.read_bytes(), type=dict[str, bytes])
         except (OSError, msgspec.DecodeError):
             known = {}
-        wanted = {key: known.get(key) or make(key) for key in dict.fromkeys(keys)}
-        if wanted.keys() != known.keys():
+        wanted = dict.fromkeys(keys, b"")
+        wanted.update((key, value) for key, value in known.items() if key in wanted)
+        new = [key for key, value in wanted.items() if not value]
+        tell_at_s = time.monotonic() + _TELL_EVERY_S
+        for count, key in enumerate(new):
+            if time.monotonic() >= tell_at_s:
+                tell_at_s += _TELL_EVERY_S
+                # A warning, so that the commands show it too.
+                log.warning("Preparing the content: %d of %d new texts.", count, len(new))
+            wanted[key] = make(key)
+        if new or len(wanted) != len(known):
             _save(file, msgspec.msgpack.encode(wanted))
         return [wanted[key] for key in keys]
 

@@ -2,7 +2,10 @@
 
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import date
+from itertools import accumulate
+from typing import get_args
 
 from agents.nlp.content import Content
 from agents.nlp.language.lexicon import content_words, holds, lexicon, plain, says
@@ -11,10 +14,12 @@ from agents.nlp.matching.encoder import Encoder
 from agents.nlp.matching.keywords import Keywords
 from agents.nlp.matching.overlap import stems
 from agents.nlp.matching.passages import Passages
-from agents.nlp.matching.rows import Intents
+from agents.nlp.matching.rows import Rows
+from agents.nlp.matching.spelling import Speller
 from agents.nlp.matching.tables import Tables
+from agents.nlp.matching.vocabulary import Vocabulary
 from agents.nlp.settings import NlpSettings
-from models.embedding import Embedder
+from models.embedding import Embedder, Vectors
 from models.reranking import Reranker
 
 
@@ -44,7 +49,23 @@ class Knowledge:
         keywords = {row.id: row.keywords for row in content.rows}
         keywords |= {skill.id: skill.keywords for skill in content.skills}
         self.keywords = Keywords(keywords, self.examples, self.lexicon)
-        self.intents = Intents(self._named(), encoder) if encoder and self.examples else None
+        self._plain_examples = {
+            answer: list(dict.fromkeys(map(plain, texts)))
+            for answer, texts in self.examples.items()
+        }
+        self.vocabulary = Vocabulary(self._words_by_answer(keywords))
+        self.intents = (
+            Rows(self._named(), self.vocabulary, encoder) if encoder and self.examples else None
+        )
+        self.speller = (
+            Speller(self.vocabulary.words, embedder.is_word, content.language) if embedder else None
+        )
+        self.refusers: dict[str, list[str]] = defaultdict(list)
+        """By its plain words, the rows that have a question in their `not` column."""
+        for row in content.rows:
+            for question in row.not_questions:
+                self.refusers[plain(question)].append(row.id)
+        self.unwanted = self._unwanted_vectors(encoder) if encoder and self.refusers else {}
         self.passages = Passages(content.passages, encoder, reranker, self.lexicon, self.phrases)
         self.tables = Tables(content.tables, encoder, self.lexicon, self.phrases)
         self.dated = {row.id: row for row in content.rows if row.is_dated}
@@ -59,8 +80,8 @@ class Knowledge:
         }
         self.owners: dict[str, list[str]] = defaultdict(list)
         """By its plain words, the answers that have an example."""
-        for answer, texts in self.examples.items():
-            for words in dict.fromkeys(map(plain, texts)):
+        for answer, texts in self._plain_examples.items():
+            for words in texts:
                 self.owners[words].append(answer)
         self._sorted_examples = sorted(self.owners)
         self.first_words = {words.partition(" ")[0] for words in self.owners}
@@ -71,8 +92,8 @@ class Knowledge:
 
     def _is_farewell(self, answer: str) -> bool:
         """Whether most of its examples are goodbyes."""
-        examples = self.examples.get(answer, ())
-        return 2 * sum(says(self.lexicon.goodbye, plain(text)) for text in examples) > len(examples)
+        examples = self._plain_examples.get(answer, ())
+        return 2 * sum(says(self.lexicon.goodbye, words) for words in examples) > len(examples)
 
     def label(self, answer: str) -> str:
         return self.rows[answer].label if answer in self.rows else self.skills[answer].examples[0]
@@ -80,6 +101,29 @@ class Knowledge:
     def begins_example(self, words: str) -> bool:
         at = bisect_left(self._sorted_examples, f"{words} ")
         return any(text.startswith(f"{words} ") for text in self._sorted_examples[at : at + 1])
+
+    def _words_by_answer(self, keywords: Mapping[str, Sequence[str]]) -> dict[str, str]:
+        rest = {row.id: f"{row.title} {row.answer}" for row in self.rows.values()}
+        for skill in self.skills.values():
+            values = (
+                value for each in skill.parameters for value in (*each.words, *get_args(each.kind))
+            )
+            rest[skill.id] = " ".join(map(str, values))
+        return {
+            answer: " ".join(
+                (*self._plain_examples.get(answer, ()), plain(" ".join((text, *keywords[answer]))))
+            )
+            for answer, text in rest.items()
+        }
+
+    def _unwanted_vectors(self, encoder: Encoder) -> dict[str, Vectors]:
+        rows = [row for row in self.rows.values() if row.not_questions]
+        vectors = encoder.vectors("not", [text for row in rows for text in row.not_questions])
+        ends = accumulate(len(row.not_questions) for row in rows)
+        return {
+            row.id: vectors[end - len(row.not_questions) : end]
+            for row, end in zip(rows, ends, strict=True)
+        }
 
     def _named(self) -> dict[str, tuple[str, ...]]:
         """A row's title, or an id made of words, sums it up, so it serves as one more example."""

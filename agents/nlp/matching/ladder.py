@@ -1,32 +1,42 @@
-"""The way from a request to a plan: intent, split, keywords, documents, and at last the staff.
+"""The way from a request to a plan: tables, the sheet, documents, a model, and at last the staff.
 
 No step calls a skill or a language model, and none goes back up.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 
-import msgspec
+from msgspec.structs import replace
 
 from agents.nlp.language.lexicon import content_words, plain
+from agents.nlp.language.meaning import corrected, without_declined
 from agents.nlp.language.quantities import holds_quantity
+from agents.nlp.matching.confidence import Match
+from agents.nlp.matching.finding import Finding
 from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.matching.overlap import stems
 from agents.nlp.matching.plan import Part, Plan
-from agents.nlp.matching.rows import Match
+from agents.nlp.matching.search import Search
 from agents.nlp.matching.splitting import split
 from agents.nlp.matching.urgency import find_urgent
 from agents.nlp.responders.skills.arguments import holds_argument
 from agents.nlp.turns.labels import follow_up_fragment, without_preamble
-from models.embedding import Vectors
+from bus.events import Reply
 
-# Of the threshold. A part that was cut out has lost some context, and there is no asking back.
-_PART_SHARE = 0.55
-_PASSAGE_LEAD = 0.1  # By which a passage must fit better than a row, to be quoted instead.
-_MIN_EITHER_SIMILARITY = 0.5  # Below it, two close answers are likelier both wrong.
+# Whoever asks one thing that the kiosk knows is likelier to be asking another, and a part that was
+# cut out has lost some context.
+_PART_ODDS = 20.0
+_PASSAGE_LEAD = (
+    0.1  # By which a passage must fit better than a row, to be read though that is sure.
+)
+_MIN_OFFER = 0.4  # The chance that one of the offers is right, below which none is made.
+_MIN_OTHER_OFFER = 0.1
+# Below the threshold. A quotation or a table names what it speaks of, so a wrong one is seen to be.
+_FINDING_ALLOWANCE = 0.1
+_MOST_OFFERS = 3
+_MIN_CHOICE_SIMILARITY = 0.55  # Below it, rows that are close to each other are likelier all wrong.
 _MAX_TOOLS = 3
 _MIN_TOOL_SIMILARITY = 0.25
-_NO_MATCH = Match("", 0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -42,170 +52,142 @@ class Ladder:
 
     def __init__(self, knowledge: Knowledge, now: datetime, *, use_model: bool = True) -> None:
         self.steps: list[str] = []
+        self.search = Search(knowledge, knowledge.closed(now.date()), use_model=use_model)
         self._knowledge = knowledge
-        self._embedder = knowledge.embedder if use_model else None
-        self._threshold = knowledge.settings.threshold
-        self._closed = knowledge.closed(now.date())
         self._now = now
-        self._vectors: dict[str, Vectors] = {}
-        self._matches: dict[str, Match] = {}
+        self._speller = knowledge.speller if use_model else None
+        self._threshold = knowledge.settings.threshold
 
     def urgent(self, text: str) -> Part | None:
         """Urgent rows are found here or not at all, so call this first."""
-        found = find_urgent(text, self._knowledge, self._closed, self.match, self._similarity)
-        urgent = {row.id for row in self._knowledge.urgent}
-        self._closed |= urgent
-        self._matches = {
-            asked: match
-            for asked, match in self._matches.items()
-            if urgent.isdisjoint((match.answer, match.runner_up))
-        }
+        if not self._knowledge.urgent:
+            return None
+        found = find_urgent(self._mended(text), self._knowledge, self.search)
+        self.search.close({row.id for row in self._knowledge.urgent})
         if found is None:
             return None
         self.steps.append(f"urgent: {found[0]} {found[1]:.2f}")
         return Part(text, "intent", found[1], found[0])
 
-    def _similarity(self, answer: str, text: str) -> float:
-        intents, vector = self._knowledge.intents, self._vector(text)
-        if intents is None or vector is None or answer not in self._knowledge.examples:
-            return 0.0
-        return intents.similarity(answer, vector)
-
-    def plan(self, text: str, topic: Topic | None = None) -> Plan:
-        if self.example_of(text):
-            return (self._part(text, self._threshold),)
-        lexicon = self._knowledge.lexicon
-        text = without_preamble(text, lexicon)
-        if topic and (fragment := follow_up_fragment(text, lexicon)):
+    def plan(self, asked: str, topic: Topic | None = None) -> Plan:
+        search, lexicon = self.search, self._knowledge.lexicon
+        if search.example_of(asked):
+            return (self._part(asked, asked),)
+        asked = without_preamble(asked, lexicon)
+        if topic and (fragment := follow_up_fragment(asked, lexicon)):
             part = self._follow_up(fragment, topic)
             self.steps.append(f"follow-up: {part.answer if part else 'none'}")
             if part:
                 return (part,)
-        pieces = [text] if self.example_of(text) else split(text, self._knowledge, self.match)
+        meant = without_declined(corrected(asked, lexicon), lexicon, search.is_declined)
+        if not meant:
+            self.steps.append("declined")
+            declined = Reply(text=self._knowledge.phrases["declined"])
+            return (Part(asked, confidence=1.0, reply=declined),)
+        is_whole = search.example_of(meant)
+        pieces = [meant] if is_whole else split(meant, self._knowledge, self._match)
         if len(pieces) > 1:
             self.steps.append(f"split: {len(pieces)} parts")
-            parts = [self._part(piece, _PART_SHARE * self._threshold, False) for piece in pieces]
+            likely = {each for each in pieces if self._match(each).confidence >= _MIN_OFFER}
+            parts = [
+                _sure(self._part(each, each, _PART_ODDS if likely - {each} else 1))
+                for each in pieces
+            ]
             if any(part.level != "handoff" or part.reply for part in parts):
-                return _without_repeats(parts)
-        return (self._part(text, self._threshold),)
+                return tuple({part.answer or part.text: part for part in parts}.values())
+        return (self._part(asked, meant),)
 
-    def example_of(self, text: str) -> str:
-        """The answer that has these very words as an example. A dated row overrides another."""
-        owners = self._knowledge.owners.get(plain(text), ())
-        current = [answer for answer in owners if answer not in self._closed]
-        current = [answer for answer in current if answer in self._knowledge.dated] or current
-        return current[0] if len(current) == 1 else ""
-
-    def match(self, text: str) -> Match:
-        if text not in self._matches:
-            self._matches[text] = self._match(text)
-        return self._matches[text]
+    def _mended(self, text: str) -> str:
+        return self._speller.mended(text) if self._speller else text
 
     def _match(self, text: str) -> Match:
-        if answer := self.example_of(text):
-            return Match(answer, 1.0, 1.0, 1.0)
-        intents, dated = self._knowledge.intents, self._knowledge.dated
-        if intents is None or (vector := self._vector(text)) is None:
-            return _NO_MATCH
-        match = intents.match(text, vector, self._closed)
-        seasonal = [answer for answer in (match.answer, match.runner_up) if answer in dated]
-        if match.confidence < self._threshold and len(seasonal) == 1:
-            return replace(match, answer=seasonal[0], confidence=match.in_scope)
-        return match
+        return self.search.by_examples(self._mended(text))
 
-    def _vector(self, text: str) -> Vectors | None:
-        if self._embedder and text not in self._vectors:
-            self._vectors[text] = self._embedder.embed(text)
-        return self._vectors.get(text)
-
-    def _part(self, text: str, threshold: float, may_ask: bool = True) -> Part:
-        match = self.match(text)
-        self.steps.append(f"intent: {match.answer or 'none'} {match.confidence:.2f}")
-        is_row_example = match.similarity == 1 and match.answer in self._knowledge.rows
-        if not is_row_example and (listed := self._from_tables(text, match.confidence)):
+    def _part(self, asked: str, meant: str, odds: float = 1.0) -> Part:
+        """Values are read from what was `asked`, and the answer is found by what was `meant`."""
+        mended = self._mended(meant)
+        match = self.search.by_everything(mended, odds)
+        self.steps.append(f"{match.level}: {match.answer or 'none'} {match.confidence:.2f}")
+        row = Part(asked, match.level, match.confidence, match.answer, offers=_offers(match))
+        row = replace(row, is_sure=match.confidence >= self._threshold and bool(match.answer))
+        if match.similarity == 1 and match.answer in self._knowledge.rows:
+            return row
+        vector = self.search.vector(mended)
+        listed = self._found(asked, self._knowledge.tables.look_up(asked, vector, self._now))
+        if listed.is_sure:
             return listed
-        found = [] if is_row_example else self._knowledge.passages.search(text, self._vector(text))
-        part = Part(text, passages=tuple(passage for passage, _ in found))
-        outdone = self._embedder and found and found[0][1] > match.similarity + _PASSAGE_LEAD
-        if not outdone and (answered := self._from_sheet(part, match, threshold, may_ask)):
-            return answered
-        self.steps.append(f"documents: {found[0][0].source if found else 'none'}")
+        found = self._knowledge.passages.search(meant, vector)
+        is_outdone = vector is not None and found and found[0][1] > match.similarity + _PASSAGE_LEAD
+        if row.is_sure and not is_outdone:
+            return row
+        quoted = self._found(asked, self._knowledge.passages.quote(meant, vector))
+        if row.is_sure and row.confidence >= quoted.confidence:
+            return row
+        offers = [part for part in (row, listed) if part.offers or part.question_back]
         settings = self._knowledge.settings
-        confidence = min(found[0][1], self._threshold) if found else 0.0
-        quote = self._knowledge.passages.quote(text, self._vector(text))
-        quote = quote if quote and quote.confidence >= 0.6 else None
-        if settings.llm and (found or settings.llm_without_passages):
+        if settings.llm and (
+            found or quoted.is_sure or (settings.llm_without_passages and not offers)
+        ):
             self.steps.append("llm: deferred")
+            otherwise = quoted.reply if quoted.is_sure else None
+            passages, tools = tuple(passage for passage, _ in found), self._tools(mended)
             return Part(
-                text,
-                "llm",
-                confidence,
-                reply=quote.reply if quote else None,
-                passages=part.passages,
-                tools=self._tools(text),
+                asked, "llm", self._threshold, reply=otherwise, passages=passages, tools=tools
             )
-        if quote:
-            return Part(text, "documents", quote.confidence, reply=quote.reply)
-        self.steps.append("handoff")
-        return part
+        if quoted.is_sure:
+            return quoted
+        return max(offers, key=lambda part: part.confidence, default=Part(asked))
 
-    def _from_tables(self, text: str, rival: float, earlier: str = "") -> Part | None:
-        found = self._knowledge.tables.look_up(text, self._vector(text), self._now, earlier)
-        if found and found.confidence >= 0.6:
-            return Part(text, found.reply.level or "table", found.confidence, reply=found.reply)
-        if found and found.question_back and found.confidence > rival:
-            return Part(text, "table", found.confidence, reply=found.question_back)
-        return None
-
-    def _from_sheet(self, part: Part, match: Match, threshold: float, may_ask: bool) -> Part | None:
-        update = msgspec.structs.replace
-        if match.answer and match.confidence >= threshold:
-            return update(part, level="intent", confidence=match.confidence, answer=match.answer)
-        keywords = self._knowledge.keywords
-        named = keywords.named(part.text, self._closed)
-        if not named and not self._embedder:
-            named = keywords.resembled(part.text, self._closed)
-        named = [answer for answer in named if answer == match.answer] or named
-        self.steps.append(f"keyword: {' or '.join(named[:2]) or 'none'}")
-        if len(named) == 1 or (named and not may_ask):
-            return update(part, level="keyword", confidence=threshold, answer=named[0])
-        if named:
-            return Part(part.text, "keyword", threshold, either=tuple(named[:2]))
-        is_close = match.in_scope >= threshold and match.similarity >= _MIN_EITHER_SIMILARITY
-        if may_ask and is_close and match.runner_up:
-            self.steps.append(f"close: {match.answer} or {match.runner_up}")
-            return Part(part.text, "intent", threshold, either=(match.answer, match.runner_up))
-        return None
+    def _found(self, asked: str, finding: Finding | None) -> Part:
+        if finding is None:
+            return Part(asked, is_sure=False)
+        level, confidence = finding.reply.level or "table", finding.confidence
+        self.steps.append(f"{level}: {finding.place} {confidence:.2f}")
+        is_sure = round(confidence + _FINDING_ALLOWANCE, 3) >= self._threshold
+        part = Part(asked, level, confidence, reply=finding.reply, is_sure=is_sure)
+        return replace(part, question_back=finding.question_back)
 
     def _follow_up(self, fragment: str, topic: Topic) -> Part | None:
         """The answer to "And on Sundays?", if the earlier question gives it one."""
-        knowledge = self._knowledge
-        if listed := self._from_tables(fragment, 1, topic.question):
+        knowledge, vector = self._knowledge, self.search.vector(fragment)
+        found = knowledge.tables.look_up(fragment, vector, self._now, topic.question)
+        if (listed := self._found(fragment, found)).is_sure:
             return listed
         same = Part(fragment, "intent", self._threshold, topic.answer, topic.question)
         skill = knowledge.skills.get(topic.answer)
         if skill and holds_argument(fragment, skill, knowledge.lexicon):
-            return msgspec.structs.replace(same, confidence=1.0)
-        joined = self.match(f"{topic.question.rstrip('?. ')} {fragment}")
-        for match in (joined, self.match(fragment)):
+            return replace(same, confidence=1.0)
+        for text in (f"{topic.question.rstrip('?. ')} {fragment}", fragment):
+            match = self.search.by_everything(self._mended(text))
             if match.confidence >= self._threshold and match.answer != topic.answer:
                 return Part(fragment, "intent", match.confidence, match.answer, topic.question)
         row = knowledge.rows.get(topic.answer)
-        if row is None or row.id in self._closed:
+        if row is None or row.id in self.search.closed:
             return None
         asked = stems(content_words(plain(fragment), knowledge.lexicon))
         is_covered = not set(asked).isdisjoint(stems(plain(row.answer)))
         return same if is_covered or holds_quantity(fragment, knowledge.lexicon) else None
 
     def _tools(self, text: str) -> tuple[str, ...]:
-        intents, vector = self._knowledge.intents, self._vector(text)
-        if intents is None or vector is None:
-            return ()
         usable = [skill.id for skill in self._knowledge.skills.values() if not skill.needs]
-        scores = {name: intents.similarity(name, vector) for name in usable}
+        scores = {name: self.search.similarity(name, text) for name in usable}
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:_MAX_TOOLS]
         return tuple(name for name in best if scores[name] >= _MIN_TOOL_SIMILARITY)
 
 
-def _without_repeats(parts: list[Part]) -> Plan:
-    return tuple({part.answer or part.text: part for part in parts}.values())
+def _offers(match: Match) -> tuple[str, ...]:
+    fitting = [(answer, each) for answer, each in match.chances if each >= _MIN_OTHER_OFFER]
+    fitting = fitting[: _MOST_OFFERS if match.similarity >= _MIN_CHOICE_SIMILARITY else 1]
+    # Several that are alike split their chance, so it is their sum that counts.
+    return tuple(dict(fitting)) if sum(each for _, each in fitting) >= _MIN_OFFER else ()
+
+
+def _sure(part: Part) -> Part:
+    """There is no asking back about one part of several."""
+    if part.is_sure:
+        return part
+    if (
+        part.question_back and not part.question_back.asks
+    ):  # A table's answer, for want of a better.
+        return replace(part, reply=part.question_back, is_sure=True)
+    return Part(part.text)

@@ -14,9 +14,10 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True):
     confidence: float = 0.0
     answer: str = ""  # A row or a skill.
     earlier: str = ""  # The question that this one follows up.
-    either: tuple[str, ...] = ()  # Two answers that are too close to choose between.
+    offers: tuple[str, ...] = ()  # The answers that fit well enough to be asked about, best first.
     reply: Reply | None = None  # From a table or a document.
     question_back: Reply | None = None
+    is_sure: bool = True
     passages: tuple[Passage, ...] = ()
     tools: tuple[str, ...] = ()  # The skills that a language model may call.
 

@@ -1,116 +1,145 @@
-"""Which answer a question is for, and how likely that is to be right.
+"""How like a question is to each row's examples. Nothing is trained, so the cost is linear."""
 
-The confidence is the product of two chances: that the kiosk has an answer for the question at all,
-from how like the best answer's examples it is; and that the best is the one, from its lead over the
-next. scripts/eval_intents.py shows how well that matches the share of right answers.
-"""
-
-import hashlib
-import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from agents.nlp.language.lexicon import plain
-from agents.nlp.matching import classifier
+from agents.nlp.matching.confidence import Likeness
+from agents.nlp.matching.contest import contest
 from agents.nlp.matching.encoder import Encoder
-from agents.nlp.matching.overlap import Overlap
+from agents.nlp.matching.vocabulary import Vocabulary
 from models.embedding import Vectors
 
-_OVERLAP_LOGITS = 3.0  # Shared words settle what the embedding blurs, such as names.
-_CENTROID_SHARE, _NEAREST_SHARE, _OVERLAP_SHARE = 0.6, 0.4, 0.2  # Of a similarity.
-# An unanswerable question resembles the best answer by chance, and more so the more alike the
-# answers are. So the similarity that gives even odds follows from the kiosk's own examples.
-_FLOOR_SHARE = 0.72
-_FLOOR_RANGE = (0.19, 0.36)
-_FLOOR_SAMPLE = 2000
-_SIMILARITY_SLOPE = 20.0
-_LEAD_SLOPE, _LEAD_OFFSET = 1.5, 0.3
+_CANDIDATES = 5
+_BY_WORDS = 2  # More candidates, for the names and numbers that an embedding blurs.
+_CONTESTANTS = 20  # The nearest examples of each candidate.
+_SAMPLE = 4000  # Examples, which are enough to show how a kiosk's questions vary.
+_COMMON_SHARE = 0.85  # Of what all rows share, such as the kiosk's topic, which is taken off.
+_FEW_ROWS = 5  # The mean of so few says as much of them as of the topic.
+_WHITENING = 0.5
+_FEW_EXAMPLES = 400  # How examples vary within rows is half trusted when it is seen in so many.
+_RIDGE = 0.1
+_MOST_VOTERS = 150  # More rows would shrink every vote, and so change what a vote means.
+_USUAL_TIGHTNESS, _USUAL_WEIGHT = 0.65, 2
+_BLOCK = 512  # Examples at a time, which bounds memory for a large sheet.
 
 
-@dataclass(frozen=True)
-class Match:
-    answer: str
-    similarity: float
-    in_scope: float
-    confidence: float
-    runner_up: str = ""
-
-
-class Intents:
-    def __init__(self, examples: Mapping[str, Sequence[str]], encoder: Encoder) -> None:
+class Rows:
+    def __init__(
+        self, examples: Mapping[str, Sequence[str]], vocabulary: Vocabulary, encoder: Encoder
+    ) -> None:
         """There is at least one answer, and each has an example."""
+        self._vocabulary = vocabulary
         self._ids = list(examples)
         self._places = {answer: place for place, answer in enumerate(examples)}
         self._texts = [text for texts in examples.values() for text in texts]
-        sizes = [len(texts) for texts in examples.values()]
+        sizes = np.array([len(texts) for texts in examples.values()])
         self._owners = np.repeat(np.arange(len(sizes)), sizes)
         self._starts = np.cumsum([0, *sizes])
         self._examples = encoder.vectors("examples", self._texts)
-        self._sums: Vectors = np.add.reduceat(self._examples, self._starts[:-1])
-        self._centroids = _unit(self._sums)
-        self._overlap = Overlap([map(plain, texts) for texts in examples.values()])
-        self._weights = self._fitted(encoder)
-        self._floor = self._chance_similarity()
+        self._means: Vectors = np.array(
+            [self._of(place).mean(axis=0) for place in range(len(sizes))]
+        )
+        self._common = _COMMON_SHARE * self._means.sum(axis=0) / (len(sizes) + _FEW_ROWS)
+        sample = slice(None, None, 1 + len(self._owners) // _SAMPLE)
+        self._whitening = self._fit_whitening(sample)
+        self._centres = _unit((self._means - self._common) @ self._whitening)
+        weights = 1 / sizes[self._owners[sample]]
+        weights *= min(len(sizes), _MOST_VOTERS) / weights.sum()
+        moments = (self._examples[sample].T * weights.astype(np.float32)) @ self._examples[sample]
+        self._voting = np.linalg.inv(moments + _RIDGE * np.eye(len(moments), dtype=np.float32))
 
-    def match(self, text: str, vector: Vectors, closed: Collection[str] = ()) -> Match:
-        """The best answer that is not `closed`."""
-        overlap = self._overlap.cosines(plain(text))
-        logits = self._weights @ vector + _OVERLAP_LOGITS * overlap
-        logits[[self._places[answer] for answer in closed if answer in self._places]] = -np.inf
-        ranked = [place for place in np.argsort(-logits, kind="stable")[:2] if logits[place] > -1e9]
-        if not ranked:
-            return Match("", 0.0, 0.0, 0.0)
-        best, *others = ranked
-        similarity = self.similarity(self._ids[best], vector) + _OVERLAP_SHARE * overlap[best]
-        in_scope = _sigmoid(_SIMILARITY_SLOPE * (similarity - self._floor))
-        lead = logits[best] - logits[others[0]] if others else math.inf
-        runner_up = self._ids[others[0]] if others else ""
-        if others and similarity < 1 and self._overlap.is_tie(plain(text), best, others[0]):
-            lead = 0.0
-        confidence = in_scope * _sigmoid(_LEAD_SLOPE * lead + _LEAD_OFFSET)
-        return Match(self._ids[best], float(similarity), in_scope, confidence, runner_up)
+    def __contains__(self, answer: str) -> bool:
+        return answer in self._places
+
+    def candidates(
+        self, words: str, vector: Vectors, closed: Collection[str]
+    ) -> list[tuple[str, Likeness]]:
+        """The likeliest answers that are not `closed`, best first. `words` are plain."""
+        centres = self._centres @ _unit((vector - self._common) @ self._whitening)
+        nearest = np.maximum.reduceat(self._examples @ vector, self._starts[:-1])
+        order = np.argsort(-(centres + nearest / 2), kind="stable")[: _CANDIDATES + len(closed)]
+        found = [self._ids[place] for place in order if self._ids[place] not in closed]
+        worded = self._vocabulary.best_holders(words.split(), _BY_WORDS)
+        found[_CANDIDATES:] = [each for each in worded if each in self and each not in closed]
+        answers = list(dict.fromkeys(found))
+        if not answers:
+            return []
+        places = [self._places[answer] for answer in answers]
+        votes = self._means[places] @ (self._voting @ vector)
+        coverages = self._vocabulary.coverages(words, answers)
+        contested = self._contest(words, vector, places)
+        likenesses = [
+            Likeness(
+                float(centres[place]),
+                float(nearest[place]),
+                coverages[at],
+                float(votes[at]),
+                contested[at],
+                len(self._of(place)),
+                self._tightness(place),
+            )
+            for at, place in enumerate(places)
+        ]
+        return sorted(zip(answers, likenesses, strict=True), key=lambda each: -each[1].score)
 
     def similarity(self, answer: str, vector: Vectors) -> float:
+        """The same for every kiosk, unlike a `Likeness`."""
         place = self._places[answer]
-        nearest = (self._examples[self._starts[place] : self._starts[place + 1]] @ vector).max()
-        return float(_CENTROID_SHARE * self._centroids[place] @ vector + _NEAREST_SHARE * nearest)
+        nearest = (self._of(place) @ vector).max()
+        return float(0.6 * _unit(self._means[place]) @ vector + 0.4 * nearest)
+
+    def nearest(self, answer: str, vector: Vectors) -> float:
+        return float((self._of(self._places[answer]) @ vector).max())
 
     def strays(self, lead: float) -> Iterator[tuple[str, str, str]]:
         """Examples nearer by `lead` to another answer than to the rest of their own.
 
         Each comes as its answer, its text and that other answer.
         """
-        for text, vector, owner in zip(self._texts, self._examples, self._owners, strict=True):
-            cosines = self._centroids @ vector
-            rest = self._sums[owner] - vector
-            if rest.any():
-                cosines[owner] = _unit(rest) @ vector + lead
-                if (other := cosines.argmax()) != owner:
-                    yield self._ids[owner], text, self._ids[other]
+        centroids, sizes = _unit(self._means), np.diff(self._starts)
+        accompanied = np.flatnonzero(sizes[self._owners] > 1)
+        for start in range(0, len(accompanied), _BLOCK):
+            block = accompanied[start : start + _BLOCK]
+            vectors, owners = self._examples[block], self._owners[block]
+            rests = _unit(self._means[owners] * sizes[owners, None] - vectors)
+            cosines = vectors @ centroids.T
+            cosines[np.arange(len(block)), owners] = (rests * vectors).sum(axis=1) + lead
+            for example, owner, other in zip(block, owners, cosines.argmax(axis=1), strict=True):
+                if other != owner:
+                    yield self._ids[owner], self._texts[example], self._ids[other]
 
-    def _fitted(self, encoder: Encoder) -> Vectors:
-        key = hashlib.sha256(self._examples.data)
-        key.update(self._owners.tobytes() + classifier.RECIPE.encode())
-        (weights,) = encoder.cache.values(
-            "head",
-            [key.hexdigest()],
-            lambda _: classifier.fit_head(self._examples, self._owners, self._centroids).tobytes(),
-        )
-        return np.frombuffer(weights, np.float32).reshape(self._centroids.shape)
+    def _of(self, place: int) -> Vectors:
+        return self._examples[self._starts[place] : self._starts[place + 1]]
 
-    def _chance_similarity(self) -> float:
-        sample = slice(None, None, 1 + len(self._owners) // _FLOOR_SAMPLE)
-        cosines = self._examples[sample] @ self._centroids.T
-        cosines[np.arange(len(cosines)), self._owners[sample]] = 0
-        return float(np.clip(_FLOOR_SHARE * np.median(cosines.max(axis=1)), *_FLOOR_RANGE))
+    def _contest(self, words: str, vector: Vectors, places: Sequence[int]) -> list[float]:
+        chosen = [
+            self._starts[at] + np.argsort(-self._of(at) @ vector, kind="stable")[:_CONTESTANTS]
+            for at in places
+        ]
+        examples = np.concatenate(chosen)
+        owners = np.repeat(np.arange(len(places)), [len(each) for each in chosen])
+        texts = [self._texts[example] for example in examples]
+        return contest(words, vector, texts, self._examples[examples], owners)
+
+    def _tightness(self, place: int) -> float:
+        """The mean cosine of each example to the others, held out in turn."""
+        own = self._of(place)
+        if len(own) == 1:
+            return _USUAL_TIGHTNESS
+        total = float((_unit(own.sum(axis=0) - own) * own).sum())
+        return (total + _USUAL_WEIGHT * _USUAL_TIGHTNESS) / (len(own) + _USUAL_WEIGHT)
+
+    def _fit_whitening(self, sample: slice) -> Vectors:
+        """Shrinks the directions in which one row's examples differ, which are those of wording."""
+        residuals = self._examples[sample] - self._means[self._owners[sample]]
+        scatter, size = residuals.T @ residuals, residuals.shape[1]
+        spare = len(self._owners) - len(self._ids)
+        weight = _WHITENING * size * spare / (spare + _FEW_EXAMPLES) / max(scatter.trace(), 1e-9)
+        values, directions = np.linalg.eigh(weight * scatter + np.eye(size))
+        return np.asarray(directions / np.sqrt(values), np.float32)
 
 
 def _unit(vectors: Vectors) -> Vectors:
-    units: Vectors = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    units: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
     return units
-
-
-def _sigmoid(logit: float) -> float:
-    return 1 / (1 + math.exp(-logit))

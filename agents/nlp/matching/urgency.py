@@ -1,31 +1,26 @@
 """Finds a cry for help, in any part of what was said, before anything else is tried."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from agents.nlp.language.lexicon import content_words, holds, plain
 from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.matching.overlap import stems
-from agents.nlp.matching.rows import Match
+from agents.nlp.matching.search import Search
 
 UNSURE = 0.5  # The certainty of a mere sign of an emergency, which is enough to ask.
 _MAX_CLAUSES = 4
-_MIN_IN_SCOPE = 0.75
+_MIN_IN_SCOPE = 0.5
 _MIN_QUESTION_SIMILARITY = 0.8  # "Can I smoke?" shares its topic with a fire, and no more.
 
 
-def find_urgent(
-    text: str,
-    knowledge: Knowledge,
-    closed: set[str],
-    match: Callable[[str], Match],
-    similarity: Callable[[str, str], float],
-) -> tuple[str, float] | None:
+def find_urgent(text: str, knowledge: Knowledge, search: Search) -> tuple[str, float] | None:
     """The urgent row that the text may call for, and the chance that it does."""
-    rows = [row.id for row in knowledge.urgent if row.id not in closed]
+    match, similarity = search.by_examples, search.similarity
+    rows = [row.id for row in knowledge.urgent if row.id not in search.closed]
     if not rows:
         return None
-    cut = rf"(?<=[,.;!?])\s+|\s+{knowledge.lexicon.joiner}\s+"
+    cut = rf"(?<=[,.;!?])\s+|\s+{knowledge.lexicon.joiner}\s+|\s+(?={knowledge.lexicon.contrast}\b)"
     clauses = [each for each in re.split(cut, text) if plain(each)]
     affirmed = [clause for clause in clauses if not denies_urgency(clause, knowledge)]
     if not affirmed:
@@ -41,7 +36,7 @@ def find_urgent(
             if found.answer in rows and found.in_scope >= _MIN_IN_SCOPE and not is_calm:
                 yield found.confidence, found.answer
         if match(whole).similarity < 1:
-            for row in knowledge.keywords.named(whole, knowledge.rows.keys() - rows):
+            for row in knowledge.keywords.named(whole, ()):
                 if row in rows:
                     yield UNSURE, row
             if holds(knowledge.lexicon.alarm, plain(whole)):

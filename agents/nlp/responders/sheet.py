@@ -38,8 +38,6 @@ class Replies:
         """The best that can be said with no skill and no language model."""
         if part.answer in self._knowledge.rows:
             return self._of_row(self._knowledge.rows[part.answer], part)
-        if part.either:
-            return self._either(part)
         if part.reply:
             return replace(part.reply, speed=self._speed)
         sorry = self.plain(self._phrases["handoff"], "handoff")
@@ -48,6 +46,32 @@ class Replies:
     def goodbye(self) -> Reply:
         rows = [answer for answer in self._knowledge.farewells if self._is_open(answer)]
         return self.of_plan((Part("", "intent", 1, rows[0]),)) if rows else self.phrase("goodbye")
+
+    def question_back(self, part: Part) -> Reply | None:
+        """Asks which of the answers that fit was meant. A no leads to the staff."""
+        if part.question_back or not part.offers:
+            return part.question_back and replace(part.question_back, speed=self._speed)
+        options = self._numbered(part.offers, part.text)
+        labels = [option.label for option in options]
+        none = Option(id="no", label=self._phrases["no"], reply=self.of_part(Part(part.text)))
+        is_choice = len(options) > 1
+        if is_choice:
+            labels = [label if label[-1] in ".?!" else f"{label}." for label in labels]
+            options += (replace(none, label=self._phrases["none_of_these"]),)
+        else:
+            skill = self._knowledge.skills.get(part.answer)
+            # A skill's example would name other values than the visitor did.
+            labels = [f"{(part.text if skill and skill.parameters else labels[0]).rstrip('.?! ')}?"]
+            options = (Option(id="yes", label=self._phrases["yes"], reply=options[0].reply), none)
+        text = self._phrases[("do_you_mean", "either", "one_of_three")[len(labels) - 1]]
+        filled = dict(zip(("{first}", "{second}", "{third}"), labels, strict=False))
+        return replace(
+            self.plain(re.sub(r"\{\w+\}", lambda blank: filled[blank[0]], text), part.level),
+            expression="puzzled",
+            options=options,
+            question="choice" if is_choice else "yes_no",
+            asks=part.offers,
+        )
 
     def is_it_urgent(self, urgent: Reply, otherwise: Reply) -> Reply:
         options = (
@@ -109,16 +133,6 @@ class Replies:
             others = tuple(option for option in reply.options if option.id not in row.choices)
             return replace(reply, options=(*options, *others), question="choice")
         return reply
-
-    def _either(self, part: Part) -> Reply:
-        labels = [self._knowledge.label(answer) for answer in part.either]
-        first, second = (label if label[-1] in ".?!" else f"{label}." for label in labels)
-        text = self._phrases["either"].replace("{first}", first).replace("{second}", second)
-        options = self._numbered(part.either, part.text)
-        question = self.plain(text, part.level)
-        return replace(
-            question, expression="puzzled", options=options, question="choice", asks=part.either
-        )
 
     def _is_open(self, answer: str) -> bool:
         is_known = answer in self._knowledge.rows or answer in self._knowledge.skills

@@ -32,7 +32,7 @@ def completeness(text: str, last_part: str, confidence: float, knowledge: Knowle
         return DOUBTFUL
     if knowledge.begins_example(words):
         return DOUBTFUL if len(words.split()) <= _SHORT_WORDS else _BEGINS_EXAMPLE
-    return min(FINISHED, 0.1 + confidence)
+    return min(FINISHED, 0.2 + confidence)
 
 
 def bare_completeness(words: str, knowledge: Knowledge) -> float:

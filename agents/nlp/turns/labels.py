@@ -51,7 +51,8 @@ def _phrases_longest_first(most: int) -> list[tuple[int, str]]:
 
 def bare_number(words: str, lexicon: Lexicon) -> int | None:
     """The 2 of "two", "number 2, please" or "the second one"."""
-    core = _choice_words(words, lexicon)
+    # "No. 2" and "No, two" both ask for the second.
+    core = re.sub(r"^(?:no?|nr|num) (?!one$)", "", _choice_words(words, lexicon))
     for number, ordinal in enumerate(lexicon.ordinals, 1):
         if says(ordinal, core):
             return number

@@ -19,6 +19,8 @@ MAX_CHARS = 2000  # Over two minutes of speech. Of a longer turn, the end is rea
 _SLOWER, _SLOWEST = 0.85, 0.7
 # A short word is a little like anything, so only a row that is much like it answers it.
 _MIN_BARE_SIMILARITY = 0.6
+_HEARD_WELL = 0.8
+_SURE_OF_URGENCY = 0.6
 
 
 def propose(
@@ -29,13 +31,21 @@ def propose(
         proposal = _continued(proposal, draft.added, context, knowledge)
     words = sum(len(getattr(cause, "text", "").split()) for cause in draft.causes)
     sure = sum(len(getattr(each, "text", "").split()) * each.confidence for each in draft.causes)
+    heard = sure / words if words else 1.0
+    certainty = proposal.certainty
+    is_sure = proposal.sure
+    if proposal.question_back and heard < _HEARD_WELL:
+        certainty *= heard / _HEARD_WELL
+        is_sure &= certainty >= knowledge.settings.threshold
     return replace(
         proposal.because(*draft.causes),
+        certainty=round(certainty, 3),
+        sure=is_sure,
         text=draft.text,
         typed=draft.typed,
         visit=context.visit,
         completeness=1.0 if draft.typed else round(proposal.completeness, 2),
-        confidence=round(sure / words, 3) if words else 1.0,
+        confidence=round(heard, 3),
         start_ms=draft.causes[0].start_ms,
         end_ms=max(cause.end_ms for cause in draft.causes),
     )
@@ -76,11 +86,14 @@ class _Reading:
             return ordinary
         reply = self._replies.of_part(urgent)
         otherwise = ordinary.reply if ordinary.reply.level else self._replies.phrase("declined")
+        if not ordinary.sure and ordinary.question_back:
+            otherwise = ordinary.question_back
         return Proposal(
             text=self._text,
             completeness=FINISHED,
             reply=reply,
             certainty=round(urgent.confidence, 3),
+            sure=urgent.confidence >= _SURE_OF_URGENCY,
             question_back=self._replies.is_it_urgent(reply, otherwise),
             steps=tuple(self._ladder.steps[:1]),
         )
@@ -153,7 +166,7 @@ class _Reading:
         )
 
     def _row_for_bare_words(self) -> Reply | None:
-        match = self._ladder.match(self._text)
+        match = self._ladder.search.by_examples(self._text)
         least = 1 if says(self._lexicon.murmur, self._words) else _MIN_BARE_SIMILARITY
         if match.confidence < self._knowledge.settings.threshold or match.similarity < least:
             return None
@@ -161,10 +174,13 @@ class _Reading:
 
     def _request(self) -> Proposal:
         plan = self._ladder.plan(self._text, self._context.topic)
-        last = plan[-1]
+        last, answered = plan[-1], [part for part in plan if part.confidence]
         return Proposal(
             text=self._text,
             completeness=completeness(self._text, last.text, last.confidence, self._knowledge),
             reply=self._replies.of_plan(plan),
+            certainty=round(min((part.confidence for part in answered), default=1.0), 3),
+            sure=last.is_sure,
+            question_back=self._replies.question_back(last) if len(plan) == 1 else None,
             steps=tuple(self._ladder.steps),
         )
