@@ -52,7 +52,7 @@ from bus.events.session import (
 )
 from bus.events.speaker import VISEMES, Marks, Speech, SpeechDone, Viseme, Word
 from bus.events.vision import Direction, Face, Faces, Gesture, GestureName, Presence, Release
-from bus.events.voice import Noise, Transcript, VoiceActivity
+from bus.events.voice import Alternative, Noise, Transcript, VoiceActivity
 from bus.events.workers import Assignment, Heartbeat, Joined, Seat
 
 __all__ = [
@@ -61,6 +61,7 @@ __all__ = [
     "SAMPLE_RATE",
     "VISEMES",
     "Action",
+    "Alternative",
     "Answer",
     "Assignment",
     "Audio",

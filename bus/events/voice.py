@@ -5,7 +5,7 @@ A stretch is speech that is decoded as one piece, short pauses included. Each pa
 voice comes back first. A later transcript of a stretch replaces the earlier ones.
 """
 
-from bus.events.base import Event
+from bus.events.base import Event, Value
 
 
 class VoiceActivity(Event, frozen=True, kw_only=True, tag="voice.activity"):
@@ -13,6 +13,13 @@ class VoiceActivity(Event, frozen=True, kw_only=True, tag="voice.activity"):
 
     stretch: int
     speaking: bool
+
+
+class Alternative(Value, frozen=True, kw_only=True):
+    """What else the words may have been."""
+
+    text: str
+    confidence: float
 
 
 class Transcript(Event, frozen=True, kw_only=True, tag="voice.transcript"):
@@ -23,6 +30,7 @@ class Transcript(Event, frozen=True, kw_only=True, tag="voice.transcript"):
 
     stretch: int = 0
     text: str
+    alternatives: tuple[Alternative, ...] = ()  # Likeliest first.
     final: bool = True  # This stretch will not be decoded again.
 
 

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cache
 from threading import Lock
+from typing import TYPE_CHECKING
 
-from piper.phonemize_espeak import EspeakPhonemizer
+if TYPE_CHECKING:
+    from piper.phonemize_espeak import EspeakPhonemizer
 
 _ESPEAK_LOCK = Lock()  # It keeps its voice and its place in the text in globals.
 # A sentence has under 300. A script that the voice spells out could take any time and memory.
@@ -38,5 +40,7 @@ def _read(text: str, language: str) -> str:
 
 
 @cache
-def _espeak() -> EspeakPhonemizer:
+def _espeak() -> "EspeakPhonemizer":
+    from piper.phonemize_espeak import EspeakPhonemizer  # It brings onnxruntime with it.
+
     return EspeakPhonemizer()

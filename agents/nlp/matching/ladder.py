@@ -25,7 +25,7 @@ from bus.events import Reply
 
 # Whoever asks one thing that the kiosk knows is likelier to be asking another, and a part that was
 # cut out has lost some context.
-_PART_ODDS = 20.0
+_PART_ODDS = 30.0
 _PASSAGE_LEAD = (
     0.1  # By which a passage must fit better than a row, to be read though that is sure.
 )
@@ -79,7 +79,9 @@ class Ladder:
             self.steps.append(f"follow-up: {part.answer if part else 'none'}")
             if part:
                 return (part,)
-        meant = without_declined(corrected(asked, lexicon), lexicon, search.is_declined)
+        meant = without_declined(
+            corrected(asked, lexicon), lexicon, lambda each: search.is_declined(self._mended(each))
+        )
         if not meant:
             self.steps.append("declined")
             declined = Reply(text=self._knowledge.phrases["declined"])

@@ -185,6 +185,7 @@ class Search:
         knowledge, lexicon, said = self._knowledge, self._lexicon, plain(text).split()
         lacking = [word for word in knowledge.vocabulary.lacking(answer, words) if word.isalpha()]
         lacking = without(lexicon.light, " ".join(lacking)).split()
+        lacking = [word for word in lacking if not knowledge.vocabulary.is_topic(word)]
         is_short = len(said) <= _NEAR_MISS_WORDS and len(lacking) <= _NEAR_MISS_LACKING
         # A skill's examples have values in them, and the visitor has others.
         is_row = self._rows and answer in self._rows and answer in knowledge.rows

@@ -9,6 +9,7 @@ from agents.nlp.matching.overlap import stems
 
 _GRAM_LETTERS = (3, 4, 5)
 _MOST_HOLDERS = 200  # A word that more rows hold singles out none.
+_TOPIC_ROWS, _TOPIC_SHARE = 4, 0.25
 
 
 def stem(word: str) -> str:
@@ -38,6 +39,10 @@ class Vocabulary:
 
     def holders(self, word: str) -> set[str]:
         return self._holders.get(stem(word), set())
+
+    def is_topic(self, word: str) -> bool:
+        """Whether it is what the kiosk as a whole is about, and so goes with any row."""
+        return len(self.holders(word)) >= max(_TOPIC_ROWS, _TOPIC_SHARE * len(self._texts))
 
     def rarity(self, word: str) -> float:
         return self._rarity(len(self.holders(word)))

@@ -5,13 +5,13 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from agents.nlp.dialogue import Context
-from agents.nlp.language.lexicon import plain, says, without
+from agents.nlp.language.lexicon import content_words, holds, plain, says, starts, without
 from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.matching.ladder import Ladder
 from agents.nlp.matching.plan import Part
 from agents.nlp.responders.sheet import Replies
 from agents.nlp.turns.completeness import DOUBTFUL, FINISHED, bare_completeness, completeness
-from agents.nlp.turns.labels import bare_label, bare_number, picked_option
+from agents.nlp.turns.labels import bare_label, bare_number, picked_option, without_preamble
 from agents.nlp.turns.revisions import Draft
 from bus.events import Label, Proposal, Reply
 
@@ -20,15 +20,23 @@ _SLOWER, _SLOWEST = 0.85, 0.7
 # A short word is a little like anything, so only a row that is much like it answers it.
 _MIN_BARE_SIMILARITY = 0.6
 _HEARD_WELL = 0.8
+_SURE_ALONE = 0.9
 _SURE_OF_URGENCY = 0.6
 
 
 def propose(
     draft: Draft, context: Context, knowledge: Knowledge, now: datetime, *, use_model: bool = True
 ) -> Proposal:
-    proposal = _Reading(draft.text[-MAX_CHARS:], context, knowledge, now, use_model).proposal()
-    if draft.added is not None:
-        proposal = _continued(proposal, draft.added, context, knowledge)
+    def read(text: str) -> Proposal:
+        return _Reading(text[-MAX_CHARS:], context, knowledge, now, use_model).proposal()
+
+    text = draft.text
+    if draft.added is None:
+        proposal = read(text)
+    elif _is_new_request(draft.added, alone := read(draft.added), knowledge):
+        text, proposal = draft.added, alone
+    else:
+        proposal = _continued(read(text), plain(draft.added), context, knowledge)
     words = sum(len(getattr(cause, "text", "").split()) for cause in draft.causes)
     sure = sum(len(getattr(each, "text", "").split()) * each.confidence for each in draft.causes)
     heard = sure / words if words else 1.0
@@ -41,7 +49,7 @@ def propose(
         proposal.because(*draft.causes),
         certainty=round(certainty, 3),
         sure=is_sure,
-        text=draft.text,
+        text=text,
         typed=draft.typed,
         visit=context.visit,
         completeness=1.0 if draft.typed else round(proposal.completeness, 2),
@@ -49,6 +57,20 @@ def propose(
         start_ms=draft.causes[0].start_ms,
         end_ms=max(cause.end_ms for cause in draft.causes),
     )
+
+
+def _is_new_request(added: str, alone: Proposal, knowledge: Knowledge) -> bool:
+    """Whether words that follow closely replace the question, where others go on with it."""
+    lexicon = knowledge.lexicon
+    words = plain(without_preamble(added, lexicon))
+    if alone.label != "request" or starts(f"(?:{lexicon.joiner}|{lexicon.follow_up})", words):
+        return False
+    is_known = alone.sure and alone.reply.level not in (None, "handoff")
+    if holds(lexicon.leaning, words):
+        return is_known and alone.certainty >= _SURE_ALONE
+    if starts(lexicon.asking, words):
+        return bool(content_words(words, lexicon))
+    return is_known and starts(lexicon.opener, words)
 
 
 def _continued(whole: Proposal, added: str, context: Context, knowledge: Knowledge) -> Proposal:

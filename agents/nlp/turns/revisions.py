@@ -17,13 +17,14 @@ class Draft:
     text: str
     causes: tuple[Event, ...]
     typed: bool = False
-    added: str | None = None  # If it goes on from committed speech: the new words, plain.
+    added: str | None = None  # If it goes on from committed speech: the new words.
 
 
 class Revisions:
     def __init__(self) -> None:
         self._stretches: dict[tuple[str, int], Transcript] = {}
         self._committed = Turn(proposal="", text="", end_ms=-1)
+        self._text = ""  # Of the latest draft.
 
     def hear(self, transcript: Transcript) -> Draft | None:
         """The turn as it now stands, if the transcript changed it."""
@@ -55,7 +56,8 @@ class Revisions:
 
     def extends(self, turn: Turn) -> bool:
         """Whether a turn about to be committed began with speech that was committed before."""
-        return not turn.typed and self._goes_on
+        is_only_its_end = self._text != turn.text and self._text.endswith(turn.text)
+        return not turn.typed and self._goes_on and not is_only_its_end
 
     def forget_committed(self) -> Draft | None:
         """What is left of the turn."""
@@ -84,13 +86,27 @@ class Revisions:
     def _draft(self) -> Draft | None:
         heard = sorted(self._stretches.values(), key=lambda each: each.start_ms)
         text = " ".join(" ".join(each.text for each in heard).split())
-        added = _added(self._committed.text, text) if self._goes_on else None
+        added = None
+        if self._goes_on:
+            text, added = _aligned(self._committed.text, text)
+        self._text = text
         return Draft(text, tuple(heard), added=added) if text else None
 
 
-def _added(before: str, after: str) -> str:
-    """Decoded again, the earlier words may have changed too, so they are aligned, not counted."""
-    words = plain(after).split()
-    changes = SequenceMatcher(None, plain(before).split(), words, autojunk=False).get_opcodes()
-    kind, _, _, start, _ = changes[-1] if changes else ("equal", 0, 0, 0, 0)
-    return "" if kind == "equal" else " ".join(words[start:])
+def _aligned(committed: str, heard: str) -> tuple[str, str]:
+    """What was heard from the committed words on, and what was heard after them.
+
+    Decoded again, the earlier words may have changed too, so they are aligned, not counted.
+    """
+    words = heard.split()
+    before, after = ([plain(word) for word in each] for each in (committed.split(), words))
+    changes = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+    if not changes:
+        return heard, ""
+    (first, _, _, _, lead), (last, _, _, start, _) = changes[0], changes[-1]
+    if last == "replace":  # The last committed word was reread, and others may have followed.
+        start = next(
+            (at + 1 for at in range(start, len(words) - 1) if words[at][-1] in ".?!"), start
+        )
+    is_replaced = first == "insert" and len(changes) > 1 and words[lead - 1][-1] in ".?!"
+    return " ".join(words[lead * is_replaced :]), "" if last == "equal" else " ".join(words[start:])

@@ -4,7 +4,16 @@ import pytest
 
 from avatar.drivers.seat import ARBITRATOR
 from avatar.drivers.virtual import VirtualDriver
-from bus.events import Decision, Handoff, OperatorCommand, Playback, Reply, StartOver, Turn
+from bus.events import (
+    Decision,
+    Handoff,
+    OperatorCommand,
+    Playback,
+    Reply,
+    StartOver,
+    Transcript,
+    Turn,
+)
 
 
 def test_a_follow_up_leans_on_the_question_before(desk):
@@ -74,3 +83,30 @@ def test_staff_speech_takes_the_choices_away(desk):
     desk.ask("Do you have guided tours?")
     desk.driver.publish(OperatorCommand(command="say", text="How many are you?"))
     assert desk.ask("two").answers == ()
+
+
+def go_on(desk, *texts):
+    """Each text is one stretch, read again after 1.25 s of its answer and some more words."""
+    for at, text in enumerate(texts):
+        desk.driver.run_until(2000 + at * 2600)
+        heard = Transcript(text=text, final=False, start_ms=1000, end_ms=desk.driver.now_ms - 200)
+        desk.driver.publish(heard, "voice")
+    desk.wait(2000)
+    return [reply.answers for reply in desk.said()]
+
+
+@pytest.mark.parametrize("first", ["When do you close?", "When do you clothes?"])
+def test_a_new_request_early_in_an_answer_replaces_it(desk, first):
+    said = go_on(desk, "When do you close?", f"{first} Where is the exit?")
+    assert said == [("hours",), ("exit",)]
+
+
+def test_a_continuation_joins_only_the_request_that_it_goes_on_from(desk):
+    both = "When do you close? Where is the exit?"
+    said = go_on(desk, "When do you close?", both, f"{both} And where is the shop?")
+    assert said == [("hours",), ("exit",), ("exit", "shop")]
+
+
+def test_more_words_of_the_same_question_join_it(desk):
+    go_on(desk, "How much for two adults?", "How much for two adults and a child?")
+    assert "£29" in desk.said()[-1].text
