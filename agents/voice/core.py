@@ -21,14 +21,23 @@ _BACKLOG_CHUNKS = 4000  # Ten seconds of the smallest. Past that the oldest go, 
 
 
 class VoiceCore:
-    def __init__(self, hear: Hear, transcribe: Transcribe, push_to_talk: bool) -> None:
+    def __init__(
+        self,
+        hear: Hear,
+        transcribe: Transcribe,
+        push_to_talk: bool,
+        on_decision: Callable[[Decision], None] | None = None,
+    ) -> None:
         self._hear = hear
+        self._on_decision = on_decision
         self._button = ButtonGate() if push_to_talk else None
         self._segmenter = Segmenter(self._button or VoiceGate(), transcribe)
         self._backlog: deque[Audio | PlayedAudio] = deque(maxlen=_BACKLOG_CHUNKS)
         self._hearing = False  # One job at a time keeps the sound in order.
 
     def handle(self, item: Input, now_ms: int) -> list[Output]:
+        if self._on_decision and isinstance(item, Decision):
+            self._on_decision(item)
         return list(self._react(item, now_ms))
 
     def _react(self, item: Input, now_ms: int) -> Iterator[Output]:
