@@ -23,7 +23,7 @@ from bus import topics
 from bus.address import BrokerAddress
 from bus.connection import Connection
 from bus.events import Assignment, Event, Seat
-from scripts.benchmark.questions import Question, clear_questions
+from scripts.benchmark.questions import QUESTIONS, Question, questions
 from scripts.benchmark.visits import ask
 from tests.clients import Client, connect, running
 from tests.live.engine import AVATAR, Engine, Mosquitto, wait_until
@@ -92,7 +92,7 @@ async def exercise(urls: Sequence[str], broker: str, victims: dict[str, psutil.P
 
     watcher = Connection(BrokerAddress.parse(broker), "museum", note)
     watcher.subscribe(topics.ANY, "session.assignment")
-    script = clear_questions()
+    script = questions(len(QUESTIONS))
     async with running(watcher.run()), AsyncExitStack() as stack:
         clients = [await stack.enter_async_context(connect(urls[n % 2])) for n in range(SESSIONS)]
         good = await all_ask(clients, script, "two workers of each kind")
@@ -102,7 +102,7 @@ async def exercise(urls: Sequence[str], broker: str, victims: dict[str, psutil.P
         for name, victim in victims.items():
             victim.kill()
             await asyncio.sleep(1)
-            script = [*script[1:], script[0]]
+            script = [*script[SESSIONS:], *script[:SESSIONS]]
             good &= await all_ask(clients, script, f"one {name} worker killed")
     return good
 

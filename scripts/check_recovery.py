@@ -5,6 +5,7 @@ asks again when nothing comes. Exits with 1 if any answer takes over 10 s. Linux
 """
 
 import asyncio
+import itertools
 import signal
 import sys
 import tempfile
@@ -14,14 +15,13 @@ from contextlib import suppress
 from functools import partial
 
 from avatar.lineup import BUILT_IN
-from scripts.benchmark.questions import Question, clear_questions
-from tests.clients import Client, connect
+from scripts.benchmark.questions import QUESTIONS, Question, questions
+from tests.clients import INTERRUPT_AFTER_S, Client, connect, sleep_until
 from tests.live.engine import Engine, Mosquitto, wait_until
 
 LIMIT_S = 10
 GIVE_UP_S = 40
-ASK_AGAIN_S = 1.5
-INTO_ANSWER_S = 1.5  # Any sooner, and the next words would go on from the question before.
+ASK_AGAIN_S = 1.2
 
 
 async def ask_until_answered(client: Client, question: Question) -> float:
@@ -40,15 +40,15 @@ async def ask_until_answered(client: Client, question: Question) -> float:
 
 
 async def survive(engine: Engine, blows: dict[str, Callable[[], None]]) -> bool:
-    first, second, *_ = clear_questions()
+    script = itertools.cycle(questions(len(QUESTIONS)))
     waits_s = []
     async with connect(engine.url) as client:
         for name, blow in blows.items():
-            await ask_until_answered(client, first)
-            await asyncio.sleep(INTO_ANSWER_S)
+            answered_at = await ask_until_answered(client, next(script))
+            await sleep_until(min(answered_at, time.monotonic()) + INTERRUPT_AFTER_S)
             struck_at = time.monotonic()
             blow()
-            waits_s.append(await ask_until_answered(client, second) - struck_at)
+            waits_s.append(await ask_until_answered(client, next(script)) - struck_at)
             print(f"{name:<22}{waits_s[-1]:5.1f} s", flush=True)
             await asyncio.sleep(5)  # A frozen agent that speech does not need is noticed by now.
             await asyncio.to_thread(wait_until, engine.is_ready, "every agent to be back")

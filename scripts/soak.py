@@ -18,10 +18,8 @@ from scripts.benchmark.engines import Engine, Usage
 from scripts.benchmark.questions import (
     QUESTIONS,
     Question,
-    clear_questions,
     facing_frames,
-    questions,
-)
+    questions)
 from scripts.benchmark.tally import Tally, print_table
 from scripts.benchmark.visits import Setup, ask, ask_briefly
 from tests.clients import connect
@@ -71,7 +69,7 @@ async def many_visitors(engine: Engine, count: int, frames: Sequence[bytes]) -> 
 
 
 async def long_session(engine: Engine, minutes: float, frames: Sequence[bytes]) -> bool:
-    script = clear_questions()
+    script = questions(len(QUESTIONS))
     periods = {}
     async with Setup("soak", engine, frames=frames).visit() as client:
         for period in range(1, PERIODS + 1):

@@ -23,6 +23,7 @@ FRAMES_PER_S = 15
 AUDIBLE = 300  # Of 32,767.
 HISS = 8  # No real microphone gives zeros.
 PATIENCE_S = 60
+INTERRUPT_AFTER_S = 1  # Into an answer: so early that the words might go on from its question.
 _SPEECH_HEADER = struct.Struct("<BII")
 
 

@@ -50,15 +50,6 @@ QUESTIONS = (
 )
 
 
-# Whisper now and then mishears the others in the synthetic voice, which would pass for a fault.
-_CLEAR = ("photos", "cloakroom", "payment", "duration", "lifts", "staff", "lost_property", "whale")
-
-
-def clear_questions() -> list[Question]:
-    """For checks that are not about recognition."""
-    return [question for question in questions(len(QUESTIONS)) if question.answer in _CLEAR]
-
-
 def questions(count: int, first: int = 0) -> list[Question]:
     """Their sound is made now, so that it takes no processor time from an engine later."""
     chosen = [QUESTIONS[(first + index) % len(QUESTIONS)] for index in range(count)]

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 
 from scripts.benchmark.engines import Engine
 from scripts.benchmark.questions import WARM_UP, Question
-from tests.clients import Client, Utterance, connect, sleep_until
+from tests.clients import INTERRUPT_AFTER_S, Client, Utterance, connect, sleep_until
 
 GIVE_UP_S = 20  # What never comes is counted as having taken this long.
 _LONGEST_ANSWER_S = 60
 _BREATH_S = 0.7  # Between an answer and the next question.
 _FILLER_GAP_S = 2  # The real answer would have followed a filler by now.
-_INTERRUPT_AFTER_S = 1.5  # Any sooner, and the words would go on from the question before.
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ async def interrupt(client: Client, questions: Sequence[Question]) -> list[Turn]
     playing = None
     for question in questions:
         if playing:
-            await sleep_until(playing.audible_at + _INTERRUPT_AFTER_S)
+            await sleep_until(playing.audible_at + INTERRUPT_AFTER_S)
         earlier, messages = len(client.utterances), len(client.messages)
         onset_at, asked_at = await client.say(question.pcm)
         answer = await _answer(client, earlier, asked_at)

@@ -5,7 +5,7 @@ import numpy as np
 from tests.visitor import speak
 from tests.web.browser import EARS, NO_WEBGL, chromium, microphone_flags, new_page, until
 
-FIRST, SECOND = "When do you close?", "Do you accept debit cards?"
+FIRST, SECOND = "When do you close?", "Where are the toilets?"
 PHASES = ("before a pause", "after a pause", "after an interruption")
 _RATE = 48_000
 _RENDERER = """
@@ -43,7 +43,7 @@ def watch_lips(url, transport, folder):
         )
         page.add_init_script(EARS)
         page.goto(f"{url}/?transport={transport}")
-        until(page, "window.moments?.some((m) => m?.text.includes('cash') && m.positionMs > 2500)")
+        until(page, "window.moments?.some((m) => m?.text.includes('toilets') && m.positionMs > 2500)")
         return _by_phase(page.evaluate("moments"))
 
 
@@ -51,7 +51,7 @@ def _by_phase(moments):
     phases, still = {name: [] for name in PHASES}, 0
     before, after, interrupted = phases.values()
     for moment in moments:
-        if moment and "cash" in moment["text"]:
+        if moment and "toilets" in moment["text"]:
             interrupted.append(moment)
         elif moment:
             (after if after or (before and still > 3) else before).append(moment)
