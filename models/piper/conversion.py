@@ -1,4 +1,4 @@
-"""Cuts a Piper graph in two before its vocoder, and takes the chance out of it."""
+"""Cuts a Piper graph in three, before its flow and its vocoder, and takes the chance out of it."""
 
 from pathlib import Path
 
@@ -11,22 +11,36 @@ from onnx.utils import Extractor
 _NOISE_VALUES = 262_139
 
 
-def split_graph(source: Path, text_target: Path, vocoder_target: Path) -> None:
-    """The first half gives latent frames and each phoneme's duration, the second their sound."""
+def split_graph(source: Path, text_target: Path, flow_target: Path, vocoder_target: Path) -> None:
+    """The first part needs the whole sentence. The other two can take a window of it.
+
+    They give, in turn: drawn frames with each phoneme's duration, latent frames, and sound.
+    """
     model = onnx.load(source)
     graph = model.graph
+    drawn = _drawn_frames(graph)
     _fix_noise(graph)
     _fix_speaker(graph)
     latents = next(node.input[0] for node in graph.node if "dec.conv_pre.weight" in node.input)
+    mask = next(node.input[1] for node in graph.node if latents in node.output)
     durations = next(node.output[0] for node in graph.node if node.op_type == "Ceil")
     graph.value_info.extend(
         helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [None] * 3)
-        for name in (latents, durations)
+        for name in (drawn, mask, latents, durations)
     )
     extractor = Extractor(model)
     inputs = ["input", "input_lengths", "scales"]
-    onnx.save(extractor.extract_model(inputs, [latents, durations]), text_target)
+    onnx.save(extractor.extract_model(inputs, [drawn, durations]), text_target)
+    onnx.save(extractor.extract_model([drawn, mask], [latents]), flow_target)
     onnx.save(extractor.extract_model([latents], ["output"]), vocoder_target)
+
+
+def _drawn_frames(graph: onnx.GraphProto) -> str:
+    """The last noise is scaled, then added to the frames' means. Older voices name no nodes."""
+    *_, node = (node for node in graph.node if node.op_type == "RandomNormalLike")
+    while node.op_type != "Add":
+        node = next(later for later in graph.node if node.output[0] in later.input)
+    return str(node.output[0])
 
 
 def _fix_noise(graph: onnx.GraphProto) -> None:

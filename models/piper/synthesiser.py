@@ -11,7 +11,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from models.piper.phonemes import phonemise
-from models.piper.voices import CONFIG, TEXT_GRAPH, VOCODER_GRAPH
+from models.piper.voices import CONFIG, FLOW_GRAPH, TEXT_GRAPH, VOCODER_GRAPH
 from models.runtime import Runtime
 from models.speech import Pcm, Phone, Synthesis
 
@@ -19,6 +19,7 @@ _FRAME_SAMPLES = 256
 _FIRST_FRAMES = 24  # 0.28 s: soon made, and long enough to play while the next window is made.
 _WINDOW_FRAMES = 80  # 0.93 s
 _CONTEXT_FRAMES = 12  # On each side of a window. With fewer, the joins can be measured.
+_FLOW_CONTEXT_FRAMES = 32  # All that the flow sees to each side: 16 layers that reach 2 frames.
 _AUDIBLE = 160  # Of 32,767. Under the quietest first consonant, and over the voices' hiss.
 
 Floats = NDArray[np.float32]
@@ -35,6 +36,7 @@ class Piper:
         self._ids: dict[str, list[int]] = config["phoneme_id_map"]
         self._scales: dict[str, float] = config["inference"]
         self._text = runtime.onnx(folder / TEXT_GRAPH)
+        self._flow = runtime.onnx(folder / FLOW_GRAPH)
         self._vocoder = runtime.onnx(folder / VOCODER_GRAPH)
         # Otherwise the arena keeps for good whatever the longest sentence needed.
         self._give_back = onnxruntime.RunOptions()
@@ -44,8 +46,8 @@ class Piper:
         phonemes = [item for item in phonemise(words, self._language) if item[0] in self._ids]
         if not any(symbol.isalpha() for symbol, _ in phonemes):
             return Synthesis((), iter(()))
-        latents, token_frames = self._encode([symbol for symbol, _ in phonemes], speed)
-        trimmed_samples, chunks = _trim_silence(self._vocode(latents))
+        drawn, token_frames = self._encode([symbol for symbol, _ in phonemes], speed)
+        trimmed_samples, chunks = _trim_silence(self._vocode(drawn))
         edges = (_edges(token_frames) * _FRAME_SAMPLES - trimmed_samples).clip(min=0)
         edges[0] = 0  # The first sound may begin before its token does.
         edges_ms = itertools.pairwise((edges * 1000 // self.rate).astype(int).tolist())
@@ -64,19 +66,32 @@ class Piper:
                 np.float32,
             ),
         }
-        latents, token_frames = self._text.run(None, inputs, self._give_back)
-        return latents, token_frames.ravel()
+        drawn, token_frames = self._text.run(None, inputs, self._give_back)
+        return drawn, token_frames.ravel()
 
-    def _vocode(self, latents: Floats) -> Iterator[Pcm]:
+    def _vocode(self, drawn: Floats) -> Iterator[Pcm]:
         name = self._vocoder.get_inputs()[0].name
-        frames = latents.shape[2]
+        frames = drawn.shape[2]
+        latents = drawn[:, :, :0]
         edges = [0, *range(_FIRST_FRAMES, frames, _WINDOW_FRAMES), frames]
         for start, end in itertools.pairwise(edges):
+            latents = self._extend(latents, drawn, min(end + _CONTEXT_FRAMES, frames))
             first = max(0, start - _CONTEXT_FRAMES)
             window = latents[:, :, first : end + _CONTEXT_FRAMES]
             sound = self._vocoder.run(None, {name: window})[0].ravel()
             wanted = sound[(start - first) * _FRAME_SAMPLES : (end - first) * _FRAME_SAMPLES]
             yield (wanted.clip(-1, 1) * 32767).astype(np.int16)
+
+    def _extend(self, latents: Floats, drawn: Floats, end: int) -> Floats:
+        """The flow is most of a long sentence's wait, so it too goes only as far as is needed."""
+        start = latents.shape[2]
+        if start == end:
+            return latents
+        first = max(0, start - _FLOW_CONTEXT_FRAMES)
+        window = drawn[:, :, first : end + _FLOW_CONTEXT_FRAMES]
+        frames, mask = (item.name for item in self._flow.get_inputs())
+        [more] = self._flow.run(None, {frames: window, mask: np.ones_like(window[:, :1])})
+        return np.concatenate([latents, more[:, :, start - first : end - first]], axis=2)
 
 
 def _edges(token_frames: Floats) -> NDArray[np.float64]:

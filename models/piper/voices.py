@@ -5,6 +5,7 @@ from pathlib import Path
 from models.store import HubFile, Model
 
 TEXT_GRAPH = "text.onnx"
+FLOW_GRAPH = "flow.onnx"
 VOCODER_GRAPH = "vocoder.onnx"
 CONFIG = "voice.json"
 
@@ -31,11 +32,12 @@ def voice_model(name: str) -> Model:
     path = f"{locale.partition('_')[0]}/{locale}/{speaker}/{quality}/{name}.onnx"
     graph_sha256, config_sha256 = _PINNED.get(name, (None, None))
     sources = HubFile(_REPO, f"{path}.json", config_sha256), HubFile(_REPO, path, graph_sha256)
-    return Model(f"piper-{name}-1", sources, _convert)
+    return Model(f"piper-{name}-2", sources, _convert)
 
 
 def _convert(downloads: Path, folder: Path) -> None:
     from models.piper.conversion import split_graph
 
-    split_graph(next(downloads.glob("*.onnx")), folder / TEXT_GRAPH, folder / VOCODER_GRAPH)
+    parts = (folder / name for name in (TEXT_GRAPH, FLOW_GRAPH, VOCODER_GRAPH))
+    split_graph(next(downloads.glob("*.onnx")), *parts)
     (folder / CONFIG).write_bytes(next(downloads.glob("*.onnx.json")).read_bytes())
