@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -11,13 +12,15 @@ from agents.speaker.cache import DiskCache
 from agents.speaker.core import JOB, SpeakerCore
 from agents.speaker.reading.reader import Reader
 from agents.speaker.rendering import Piece, render
-from agents.speaker.sentences import Sentence, sentences
+from agents.speaker.sentences import Sentence, opening_and_rest, sentences
 from agents.speaker.settings import FASTEST, SLOWEST, SpeakerSettings
 from bus.core import Agent, Job
 from models.speech import Synthesiser
 
 _RENDERING_VERSION = 2  # Raise it when a sentence would get other sound or marks than are cached.
 _VIRTUAL_SYNTHESIS_MS = 80  # For each piece.
+_WARM_UP = "2026-03-01 10:30 €12.50 5 km"  # The kinds of text that load data, in any language.
+_WARM_UP_PIECES = 2  # The second is of the full size.
 
 
 class Speaker(Agent):
@@ -40,8 +43,14 @@ class Speaker(Agent):
             for sentence in self._sentences(text)
         }
 
+    def warm_up(self) -> None:
+        """The reader and the voice are slow at first, and take their working memory only then."""
+        sentence, *_ = self._sentences(_WARM_UP)
+        for _piece in islice(render(self._voice, sentence, 1.0), _WARM_UP_PIECES):
+            pass
+
     def open(self) -> SpeakerCore:
-        return SpeakerCore(self._voice.rate, self._sentences, self._job)
+        return SpeakerCore(self._voice.rate, self._parts, self._job)
 
     def chores(self) -> Iterator[None]:
         fixed = self._fixed
@@ -59,6 +68,13 @@ class Speaker(Agent):
 
     def _sentences(self, text: str) -> list[Sentence]:
         return sentences(text, self._reader)
+
+    def _parts(self, text: str) -> list[Sentence]:
+        """A visitor waits for the first, so one that was not rendered ahead is kept short."""
+        parts = self._sentences(text)
+        if parts and self._key(parts[0], self._settings.speed) not in self._fixed:
+            parts[:1] = opening_and_rest(parts[0])
+        return parts
 
     def _job(self, sentence: Sentence, reply_speed: float) -> Job:
         speed = min(max(reply_speed * self._settings.speed, SLOWEST), FASTEST)

@@ -10,7 +10,9 @@ from agents.speaker.reading.reader import Reader
 # The wait for a sentence's first sound, and the memory it takes, grow with its length.
 LONGEST_CHARS = 160
 _SHORTEST_CLAUSE_CHARS = 30
+_SHORTEST_OPENING_CHARS = 15  # About a second of speech, in which the rest is begun.
 _CHARS_A_DIGIT = 7  # About what a digit takes, written out.
+_CLAUSE_ENDS = (",", ";", ":")
 _FULL_STOP_MS = 200  # On top of the tenth of a second that a voice leaves by itself.
 
 
@@ -42,6 +44,16 @@ def sentences(text: str, reader: Reader) -> list[Sentence]:
     return result
 
 
+def opening_and_rest(sentence: Sentence) -> list[Sentence]:
+    """Cuts it after its first clause, if both parts are long enough to gain by that."""
+    written, spoken = sentence.written, sentence.spoken
+    for end in range(1, len(spoken)):
+        shorter = min(len(" ".join(spoken[:end])), len(" ".join(spoken[end:])))
+        if spoken[end - 1].endswith(_CLAUSE_ENDS) and shorter >= _SHORTEST_OPENING_CHARS:
+            return [Sentence(written[:end], spoken[:end]), Sentence(written[end:], spoken[end:])]
+    return [sentence]
+
+
 def _is_break(before: str, after: str) -> bool:
     goes_on = after[:1].islower() or after.startswith(tuple(".!?»"))  # French sets these apart.
     return _ends_sentence(before) and not goes_on
@@ -63,6 +75,6 @@ def _cuts(spoken: Sequence[str], start: int, stop: int) -> Iterator[int]:
             yield end
             chars, clause = chars - chars_cut, None
         chars += size
-        if word.endswith((",", ";", ":")) and chars >= _SHORTEST_CLAUSE_CHARS:
+        if word.endswith(_CLAUSE_ENDS) and chars >= _SHORTEST_CLAUSE_CHARS:
             clause = index + 1, chars
     yield stop

@@ -29,6 +29,7 @@ def load(kiosk: Kiosk, runtime: Runtime, content: Content | None = None) -> "Spe
     voice = Piper(runtime.store.path(model), runtime)
     settings = kiosk.settings
     speaker = Speaker(voice, settings.language, settings.speaker, runtime.cache / "speech")
+    speaker.warm_up()
     with suppress(InputError):  # A broken sheet is nlp's to report, and must not cost the voice.
         reload(speaker, kiosk, content or read_content(kiosk))
     return speaker

@@ -178,3 +178,12 @@ def test_a_reload_ends_the_earlier_chores(tmp_path):
     scene.speaker.set_fixed_texts([TICKETS])
     list(chores)
     assert len(scene.voice.said) == 1
+
+
+def test_a_sentence_that_was_not_rendered_ahead_begins_with_its_first_clause(tmp_path):
+    opening, rest = "For you and your friends,", "that is nothing at all."
+    text = f"{opening} {rest}"
+    fresh, fixed = (Scene(tmp_path, texts).decide("say", text) for texts in ([], [text]))
+    assert [said for said, _ in fresh.voice.said] == [opening, rest]
+    assert [said for said, _ in fixed.voice.said] == [text]
+    assert [word.word for word in fresh.words] == text.split()
