@@ -1,7 +1,7 @@
 """Turns Whisper's published weights into a CTranslate2 model, with NumPy alone."""
 
 import json
-import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +13,18 @@ from safetensors.numpy import load_file
 from models.runtime import Runtime
 from models.whisper.recogniser import TOKENIZER_FILE, encode_silence
 from models.whisper.tail import SilenceTail
+from models.whisper.vocabulary import latin_only, token_ids
 from models.whisper.weighting import read_means_as_weights
 
 Weights = dict[str, NDArray[np.float32]]
+_EMBEDDINGS = "model.decoder.embed_tokens.weight"
 
 
 def convert(downloads: Path, folder: Path) -> None:
-    spec = _build_spec(downloads)
+    tokenizer = latin_only(_read(downloads / TOKENIZER_FILE))
+    spec = _build_spec(downloads, tokenizer)
     read_means_as_weights(spec)
-    _save(spec, downloads, folder)
+    _save(spec, tokenizer, folder)
     # Encoding a whole window takes about a second, which every start would otherwise pay.
     network = Runtime(device="cpu").whisper(folder, threads=2)
     SilenceTail.summarise(encode_silence(network)).save(folder)
@@ -29,22 +32,33 @@ def convert(downloads: Path, folder: Path) -> None:
 
 def convert_unchanged(downloads: Path, folder: Path) -> None:
     """The model as faster-whisper's users have it, to compare ours with."""
-    _save(_build_spec(downloads), downloads, folder)
+    tokenizer = _read(downloads / TOKENIZER_FILE)
+    _save(_build_spec(downloads, tokenizer), tokenizer, folder)
 
 
-def _save(spec: WhisperSpec, downloads: Path, folder: Path) -> None:
+def _read(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def _save(spec: WhisperSpec, tokenizer: dict[str, Any], folder: Path) -> None:
     spec.validate()
     spec.optimize(quantization="int8")
     spec.save(str(folder))
-    shutil.copyfile(downloads / TOKENIZER_FILE, folder / TOKENIZER_FILE)
+    (folder / TOKENIZER_FILE).write_text(json.dumps(tokenizer))
 
 
-def _build_spec(downloads: Path) -> WhisperSpec:
-    shape, generation, tokenizer = (
-        json.loads((downloads / name).read_bytes())
-        for name in ("config.json", "generation_config.json", TOKENIZER_FILE)
-    )
+def _build_spec(downloads: Path, tokenizer: dict[str, Any]) -> WhisperSpec:
+    """With only the tokens that `tokenizer` has."""
+    shape = _read(downloads / "config.json")
+    generation = _read(downloads / "generation_config.json")
+    published, kept = token_ids(_read(downloads / TOKENIZER_FILE)), token_ids(tokenizer)
+    new_ids = {published[token]: number for token, number in kept.items()}
+
+    def renumbered(ids: Iterable[int]) -> list[int]:
+        return sorted(new_ids[old] for old in ids if old in new_ids)
+
     weights = load_file(downloads / "model.safetensors")
+    weights[_EMBEDDINGS] = weights[_EMBEDDINGS][list(new_ids)]
     spec = WhisperSpec(
         shape["encoder_layers"],
         shape["encoder_attention_heads"],
@@ -53,18 +67,12 @@ def _build_spec(downloads: Path) -> WhisperSpec:
     )
     _fill_encoder(spec.encoder, _under("model.encoder", weights))
     _fill_decoder(spec.decoder, _under("model.decoder", weights))
-    spec.register_vocabulary(_vocabulary(tokenizer))
-    spec.config.suppress_ids = generation["suppress_tokens"]
-    spec.config.suppress_ids_begin = generation["begin_suppress_tokens"]
-    spec.config.lang_ids = sorted(generation["lang_to_id"].values())
+    spec.register_vocabulary(list(kept))
+    spec.config.suppress_ids = renumbered(generation["suppress_tokens"])
+    spec.config.suppress_ids_begin = renumbered(generation["begin_suppress_tokens"])
+    spec.config.lang_ids = renumbered(generation["lang_to_id"].values())
     spec.config.alignment_heads = generation["alignment_heads"]
     return spec
-
-
-def _vocabulary(tokenizer: dict[str, Any]) -> list[str]:
-    added = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
-    ids = tokenizer["model"]["vocab"] | added
-    return sorted(ids, key=ids.get)
 
 
 def _fill_encoder(encoder: Any, weights: Weights) -> None:

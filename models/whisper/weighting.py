@@ -14,6 +14,9 @@ from ctranslate2.specs.attention_spec import MultiHeadAttentionSpec
 
 from models.whisper.tail import LOG_WEIGHT_PER_MEAN
 
+# One holds the weight, and the rest are 0: in 8 bits, cuBLAS needs widths that 4 divides.
+_ADDED_DIMENSIONS = 4
+
 
 def read_means_as_weights(spec: WhisperSpec) -> None:
     norm = spec.encoder.layer_norm
@@ -35,14 +38,17 @@ def _with_weight_dimension(attention: Any, heads: int) -> MultiHeadAttentionSpec
     query, key_and_value, output = attention.linear
     width = len(query.weight)
     head_width = width // heads
-    ends = np.arange(1, 2 * heads + 1) * head_width
-    query.weight = np.insert(query.weight, ends[:heads], 0, axis=0)
-    query.bias = np.insert(query.bias, ends[:heads], LOG_WEIGHT_PER_MEAN * head_width**0.5)
-    new_rows = np.repeat([[1 / width], [0]], heads, axis=0)
+    ends = np.repeat(np.arange(1, 2 * heads + 1) * head_width, _ADDED_DIMENSIONS)
+    query_ends = ends[: len(ends) // 2]
+    is_weight = np.arange(len(query_ends)) % _ADDED_DIMENSIONS == 0
+    query.weight = np.insert(query.weight, query_ends, 0, axis=0)
+    constant = LOG_WEIGHT_PER_MEAN * head_width**0.5
+    query.bias = np.insert(query.bias, query_ends, is_weight * constant)
+    new_rows = np.concatenate([is_weight / width, np.zeros(len(query_ends))])[:, None]
     key_and_value.weight = np.insert(key_and_value.weight, ends, new_rows, axis=0)
     key_and_value.bias = np.insert(key_and_value.bias, ends, 0)
-    output.weight = np.insert(output.weight, ends[:heads], 0, axis=1)
-    wider = MultiHeadAttentionSpec(head_dim=head_width + 1)
+    output.weight = np.insert(output.weight, query_ends, 0, axis=1)
+    wider = MultiHeadAttentionSpec(head_dim=head_width + _ADDED_DIMENSIONS)
     wider.layer_norm, wider.linear = attention.layer_norm, attention.linear
     wider.queries_scale = np.float32(head_width**-0.5)
     return wider
