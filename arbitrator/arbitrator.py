@@ -1,6 +1,7 @@
 """One session's arbitrator. Its decisions are a function of its inputs and their order."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -15,6 +16,7 @@ from arbitrator.signals import Signal
 from bus.events import Channel, Cue, Decision, Event, Gesture, OperatorCommand, Rival, Selection
 
 _SPEECH: tuple[Channel] = ("speech",)
+_SNAPSHOTS = msgspec.json.Decoder(dict[str, Any])
 _RECENT_CUES = 32  # Nobody makes as many gestures within one turn.
 
 
@@ -50,7 +52,11 @@ class Arbitrator:
         return min((time for time in times if time is not None), default=None)
 
     def snapshot(self) -> dict[str, Any]:
-        return msgspec.json.decode(msgspec.json.encode(self._memory), type=dict[str, Any])
+        return self.defer_snapshot()()
+
+    def defer_snapshot(self) -> Callable[[], dict[str, Any]]:
+        """Gives the snapshot of this moment when it is called, and costs little until then."""
+        return partial(_SNAPSHOTS.decode, msgspec.json.encode(self._memory))
 
     def restore(self, snapshot: dict[str, Any]) -> None:
         self._use(msgspec.json.decode(msgspec.json.encode(snapshot), type=Memory))

@@ -1,10 +1,15 @@
-"""How long the arbitrator takes over one input of a seeded random lobby. Exits 1 on a miss."""
+"""How long the arbitrator takes over one input of a seeded random lobby. Exits 1 on a miss.
+
+That includes the snapshot taken before each input, its journal entry and the next timer.
+"""
 
 import sys
 import time
 
 import numpy as np
 
+from avatar.lineup.arbitrator import ArbitratorCore
+from bus.core import Tick
 from tests.arbitrator.lobby import random_scene
 from tests.arbitrator.scene import Scene
 
@@ -13,10 +18,10 @@ MOST_P99_MS = 0.2
 
 def main():
     inputs = random_scene(seed=1, steps=20_000).inputs[1:]
-    arbitrator, took_ms = Scene().arbitrator, []
+    core, took_ms = ArbitratorCore(Scene().arbitrator), []
     for event, now_ms in inputs:
         started_s = time.perf_counter()
-        arbitrator.step(event, now_ms)
+        core.handle(event or Tick("wake"), now_ms)
         took_ms.append(1000 * (time.perf_counter() - started_s))
     p50, p99 = np.percentile(took_ms, [50, 99])
     print(f"{len(inputs)} inputs: p50 {p50:.3f} ms, p99 {p99:.3f} ms (at most {MOST_P99_MS})")

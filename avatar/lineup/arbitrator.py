@@ -27,7 +27,7 @@ class ArbitratorCore:
         if isinstance(item, UNHEARD):
             return []
         event = item if isinstance(item, Event) else None
-        before = self._arbitrator.snapshot()
+        before = self._arbitrator.defer_snapshot()
         decisions = self._arbitrator.step(event, now_ms)
         self._entries += 1
         begins = self._entries == 1 or any(d.action == "begin_visit" for d in decisions)
@@ -35,7 +35,7 @@ class ArbitratorCore:
             number=self._entries,
             event=None if event is None else to_fields(event),
             decisions=len(decisions),
-            state=before if begins else None,
+            state=before() if begins else None,
             start_ms=now_ms,
             end_ms=now_ms,
         )
