@@ -3,7 +3,9 @@
 A reply time runs from the last voiced sample of a question, streamed in real time, to the first
 audible sample of its answer. Only one engine has a session at any moment. Modes:
 
-  camera     one session with the camera running, against Pipecat, which has no camera
+  kinds      one session with the camera, against Pipecat, for each kind of answer: the sheet's,
+             rendered ahead or not, a skill's and a document's, and for real voices
+  camera     one session with the camera, hearing each answer out, with processor time and memory
   webrtc     the same over WebRTC, against the WebSocket
   stages     where our time goes
   crowd      several voice sessions that each ask every 10 s, against Pipecat with one
@@ -17,13 +19,22 @@ from contextlib import AsyncExitStack, ExitStack
 from pathlib import Path
 
 from scripts.benchmark import engines
-from scripts.benchmark.questions import facing_frames, questions
+from scripts.benchmark.kinds import QUESTIONS_A_VISIT, Kind, report_kinds, typed_replies
+from scripts.benchmark.questions import (
+    EXAMPLES,
+    FOR_A_DOCUMENT,
+    FOR_A_SKILL,
+    UNSEEN,
+    facing_frames,
+    orders,
+    questions,
+)
 from scripts.benchmark.stages import median_stages_ms
 from scripts.benchmark.tally import Tally, print_table
 from scripts.benchmark.visits import Setup, ask, ask_in_step, interrupt
 
-MODES = ("camera", "webrtc", "stages", "crowd", "interrupt")
-QUESTIONS_A_VISIT = 5  # Then the next setup has its turn, so a noisy spell falls on all alike.
+MODES = ("kinds", "camera", "webrtc", "stages", "crowd", "interrupt")
+COFFEE = Path(__file__).with_name("kiosks") / "coffee"
 STAGE_QUESTIONS = 6
 ASK_EVERY_S = 10
 
@@ -78,7 +89,7 @@ async def report_crowds(voice: Setup, sizes: list[int], count: int, theirs: Tall
 
 
 async def measure(arguments: argparse.Namespace, voice: Setup, pipecat: Setup | None) -> None:
-    modes, count = set(arguments.modes), arguments.questions
+    modes, count = set(arguments.modes), arguments.count
     frames = facing_frames(arguments.data)
     camera = Setup("ours, camera, WebSocket", voice.engine, frames=frames)
     webrtc = Setup("ours, camera, WebRTC", voice.engine, "webrtc", frames)
@@ -104,20 +115,46 @@ async def measure(arguments: argparse.Namespace, voice: Setup, pipecat: Setup | 
         print_table("Word onset to the halt of the answer", halts)
 
 
+def start_kinds(stack: ExitStack, museum: engines.Engine, data: Path, count: int) -> list[Kind]:
+    frames = facing_frames(data)
+    rendered = Setup("rendered", museum, frames=frames)
+    bare = stack.enter_context(engines.museum(renders_ahead=False))
+    coffee = stack.enter_context(engines.ours(str(COFFEE)))
+    return [
+        Kind("sheet, rendered, examples", rendered, EXAMPLES),
+        Kind("sheet, rendered, unseen", rendered, UNSEEN),
+        Kind("sheet, unrendered, unseen", Setup("unrendered", bare, frames=frames), UNSEEN),
+        Kind("skill, unseen", rendered, FOR_A_SKILL),
+        Kind("document, unseen", rendered, FOR_A_DOCUMENT),
+        Kind("skill, real voices", Setup("coffee", coffee, frames=frames), orders(data, count)),
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("data", type=Path, help="the folder of evaluation data")
-    parser.add_argument("--modes", nargs="+", choices=MODES, default=["camera", "stages"])
-    parser.add_argument("--questions", type=int, default=20, help="for each row (default 20)")
+    parser.add_argument("--modes", nargs="+", choices=MODES, default=["kinds"])
+    parser.add_argument(
+        "--count", "--questions", type=int, default=4, help="questions a row (default 4)"
+    )
     parser.add_argument("--sessions", type=int, nargs="+", default=[4], help="sizes of crowd")
     parser.add_argument("--alone", action="store_true", help="leave Pipecat out")
     arguments = parser.parse_args()
     with ExitStack() as stack:
-        voice = Setup("ours, voice", stack.enter_context(engines.ours()))
-        compare = not arguments.alone and {"camera", "crowd", "interrupt"} & set(arguments.modes)
-        pipecat = Setup("Pipecat", stack.enter_context(engines.pipecat())) if compare else None
+        modes, count = set(arguments.modes), arguments.count
+        voice = Setup("ours, voice", stack.enter_context(engines.museum(renders_ahead=True)))
+        kinds = start_kinds(stack, voice.engine, arguments.data, count) if "kinds" in modes else []
+        pipecat = None
+        if not arguments.alone and modes - {"webrtc", "stages"}:
+            replies = {}
+            for kind in kinds:
+                no_rows = [question for question in kind.questions[:count] if question.holds]
+                replies |= asyncio.run(typed_replies(kind.ours.engine, no_rows))
+            pipecat = Setup("Pipecat", stack.enter_context(engines.pipecat(replies)))
+        if kinds:
+            asyncio.run(report_kinds(kinds, pipecat, count))
         asyncio.run(measure(arguments, voice, pipecat))
 
 

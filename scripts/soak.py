@@ -15,11 +15,7 @@ from pathlib import Path
 
 from scripts.benchmark import engines
 from scripts.benchmark.engines import Engine, Usage
-from scripts.benchmark.questions import (
-    QUESTIONS,
-    Question,
-    facing_frames,
-    questions)
+from scripts.benchmark.questions import QUESTIONS, Question, facing_frames, questions
 from scripts.benchmark.tally import Tally, print_table
 from scripts.benchmark.visits import Setup, ask, ask_briefly
 from tests.clients import connect

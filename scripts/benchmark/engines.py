@@ -8,10 +8,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from unittest.mock import patch
 
 import httpx
 import psutil
@@ -20,8 +21,10 @@ from avatar.kiosk.content import read_content
 from avatar.kiosk.folder import open_kiosk
 from avatar.lineup import speaker, voice
 from models.runtime import Runtime
+from models.store import FOLDER_VARIABLE, Store
 from models.whisper.convert import convert_unchanged
 from scripts.benchmark.questions import QUESTIONS, WARM_UP
+from tests.live.engine import inspectable_museum
 
 PIPECAT_VERSION = "1.15.0"
 _START_S = 900  # A first start downloads the models.
@@ -67,14 +70,34 @@ class Engine:
 
 
 @contextmanager
-def ours() -> Iterator[Engine]:
-    with _serve([sys.executable, "-m", "avatar", "run", "--device", "cpu", "--port"]) as engine:
+def ours(*options: str) -> Iterator[Engine]:
+    command = [sys.executable, "-m", "avatar", "run", *options, "--device", "cpu", "--port"]
+    with _serve(command) as engine:
         yield engine
 
 
 @contextmanager
-def pipecat() -> Iterator[Engine]:
-    """With the museum's Whisper and voice, as their publishers give them."""
+def museum(*, renders_ahead: bool) -> Iterator[Engine]:
+    """Its clients may ask for their events."""
+    with tempfile.TemporaryDirectory() as parent:
+        folder = inspectable_museum(parent)
+        if not renders_ahead:
+            with (folder / "kiosk.toml").open("a") as settings:
+                settings.write("\n[speaker]\ncache_mb = 0\n")
+        # Speech that the other engine rendered would otherwise be found in the shared folder.
+        own_cache = {"XDG_CACHE_HOME": parent, FOLDER_VARIABLE: str(Store().folder)}
+        with ExitStack() as stack:
+            with patch.dict(os.environ, {} if renders_ahead else own_cache):
+                engine = stack.enter_context(ours(str(folder)))
+            yield engine
+
+
+@contextmanager
+def pipecat(replies: Mapping[str, tuple[str, str]]) -> Iterator[Engine]:
+    """With the museum's Whisper and voice, as their publishers give them.
+
+    `replies` has an id and a text for each question that no row answers.
+    """
     kiosk, runtime = open_kiosk(), Runtime()
     (whisper,), (piper,) = voice.models(kiosk), speaker.models(kiosk)
     whisper = replace(whisper, name=f"{whisper.name}-unchanged", convert=convert_unchanged)
@@ -83,7 +106,8 @@ def pipecat() -> Iterator[Engine]:
     setup = {
         "whisper": str(runtime.store.fetch(whisper)),
         "voice": str(next(runtime.store.fetch(piper).glob("*.onnx"))),
-        "answers": {q.text: (q.answer, answers[q.answer]) for q in (WARM_UP, *QUESTIONS)},
+        "answers": {q.text: (q.answer, answers[q.answer]) for q in (WARM_UP, *QUESTIONS)}
+        | dict(replies),
     }
     python = _pipecat_python(runtime.cache / f"pipecat-{PIPECAT_VERSION}")
     bot = Path(__file__).with_name("pipecat_bot.py")

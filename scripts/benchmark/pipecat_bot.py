@@ -57,10 +57,10 @@ class Answers(FrameProcessor):
             await self._tell(type="speech.end")
 
     async def _answer(self, heard: str) -> None:
-        nearest = difflib.get_close_matches(heard.strip(), SETUP["answers"], n=1)
-        row, text = SETUP["answers"][nearest[0]] if nearest else (None, "Sorry, I don't know.")
+        nearest = difflib.get_close_matches(heard.strip(), SETUP["answers"], n=1, cutoff=0)
+        row, text = SETUP["answers"][nearest[0]]
         self.utterance += 1
-        await self._tell(type="speech.start", text=text, answers=[row] * bool(row), rate=VOICE_RATE)
+        await self._tell(type="speech.start", text=text, answers=[row], rate=VOICE_RATE)
         await self.push_frame(frames.LLMFullResponseStartFrame())
         await self.push_frame(frames.LLMTextFrame(text))
         await self.push_frame(frames.LLMFullResponseEndFrame())
@@ -85,8 +85,8 @@ class OurProtocol(FrameSerializer):
         return None
 
     async def deserialize(self, data: str | bytes) -> frames.Frame | None:
-        if isinstance(data, str):
-            return None
+        if isinstance(data, str):  # The only text that the benchmark types is "Stop."
+            return frames.InterruptionFrame() if json.loads(data)["type"] == "text" else None
         return frames.InputAudioRawFrame(data[1:], MICROPHONE_RATE, num_channels=1)
 
 

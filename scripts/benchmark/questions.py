@@ -1,15 +1,18 @@
 """What the visitor asks of the museum, and what the camera sees meanwhile."""
 
 import io
+import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import av
+import numpy as np
 
 from models.speech import Pcm
-from tests.clients import FRAMES_PER_S
-from tests.visitor import speak
+from tests.agents.voice.room import read_clip, read_labels
+from tests.clients import FRAMES_PER_S, Utterance, audible_samples
+from tests.visitor import PEAK, speak
 
 _FACING_CLIP = "vision/talking/bbaf2n.mpg"
 
@@ -17,11 +20,22 @@ _FACING_CLIP = "vision/talking/bbaf2n.mpg"
 @dataclass
 class Question:
     text: str
-    answer: str  # The id of the right row.
+    answer: str  # The id of the right row or skill, if `holds` does not tell the right answer.
+    holds: tuple[str, ...] = ()
+    clip: Path | None = None  # A real voice, in place of the synthetic one.
 
     @cached_property
     def pcm(self) -> Pcm:
-        return speak(self.text)
+        if self.clip is None:
+            return speak(self.text)
+        sound = read_clip(self.clip)
+        pcm = (sound * (PEAK / np.abs(sound).max())).astype(np.int16)
+        return pcm[: audible_samples(pcm)[-1] + 1]
+
+    def is_answered_by(self, utterance: Utterance) -> bool:
+        if self.holds:
+            return all(words in utterance.text for words in self.holds)
+        return utterance.answers == [self.answer]
 
 
 WARM_UP = Question("Good morning.", "hello")
@@ -48,6 +62,34 @@ QUESTIONS = (
     Question("When do you close?", "hours"),
     Question("Is there anywhere to park my car?", "parking"),
 )
+
+
+EXAMPLES, UNSEEN = QUESTIONS[::2], QUESTIONS[1::2]
+# None of these is an example either.
+FOR_A_SKILL = (
+    Question("How much is it for three adults and two children?", "ticket_total", ("£46",)),
+    Question("What would two students pay?", "ticket_total", ("£16",)),
+    Question("How much for one adult and one senior?", "ticket_total", ("£20",)),
+    Question("What is the total for four adults?", "ticket_total", ("£48",)),
+    Question("How much would five children cost?", "ticket_total", ("£25",)),
+)
+FOR_A_DOCUMENT = (
+    Question("When was the museum founded?", "document", ("1887",)),
+    Question("Can I hire a hall for a wedding?", "document", ("250",)),
+    Question("How many specimens are in the collection?", "document", ("two million",)),
+    Question("How old must I be to volunteer?", "document", ("16 or older",)),
+    Question("Is smoking allowed in the courtyard?", "document", ("vaping",)),
+)
+
+
+def orders(data: Path, count: int) -> list[Question]:
+    """Real voices, the first in the folder. They have no transcripts, so the text is made up."""
+    labels = read_labels(data / "orders")[:count]
+    values = [tuple(json.loads(label["slots"]).values()) for label in labels]
+    return [
+        Question(f"Can I get a {' '.join(held)}?", "order", held, data / "orders" / label["file"])
+        for label, held in zip(labels, values, strict=True)
+    ]
 
 
 def questions(count: int, first: int = 0) -> list[Question]:

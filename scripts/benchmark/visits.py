@@ -34,28 +34,29 @@ class Setup:
         """A session that has been greeted, if it has a camera, and has had one turn."""
         async with connect(self.engine.url, self.transport, frames=self.frames) as client:
             if self.frames:  # No greeting would mean that the camera path is not running.
-                await _hear_out(client, await client.reply())
-            await ask(client, WARM_UP)
+                await client.wait_for("speech.start")
+                await _cut_short(client)
+            await ask(client, WARM_UP, hear_out=False)
             yield client
 
 
-async def ask(client: Client, question: Question) -> Turn:
+async def ask(client: Client, question: Question, *, hear_out: bool = True) -> Turn:
     """From the question's last voiced sample to the first audible one of the real answer."""
     earlier = len(client.utterances)
     _, asked_at = await client.say(question.pcm)
-    answer = await _answer(client, earlier, asked_at)
+    answer = await _answer(client, question, earlier, asked_at)
     if answer is None:
         return Turn(GIVE_UP_S * 1000, right=False)
-    await _hear_out(client, answer)
-    return Turn((answer.audible_at - asked_at) * 1000, answer.answers == [question.answer])
+    await (_hear_out(client, answer) if hear_out else _cut_short(client))
+    return Turn((answer.audible_at - asked_at) * 1000, question.is_answered_by(answer))
 
 
 async def ask_briefly(client: Client, question: Question) -> bool:
     """Whether the right answer begins. It does not wait for its end."""
     earlier = len(client.utterances)
     _, asked_at = await client.say(question.pcm)
-    answer = await _answer(client, earlier, asked_at)
-    return answer is not None and answer.answers == [question.answer]
+    answer = await _answer(client, question, earlier, asked_at)
+    return answer is not None and question.is_answered_by(answer)
 
 
 async def interrupt(client: Client, questions: Sequence[Question]) -> list[Turn]:
@@ -67,20 +68,22 @@ async def interrupt(client: Client, questions: Sequence[Question]) -> list[Turn]
             await sleep_until(playing.audible_at + INTERRUPT_AFTER_S)
         earlier, messages = len(client.utterances), len(client.messages)
         onset_at, asked_at = await client.say(question.pcm)
-        answer = await _answer(client, earlier, asked_at)
+        answer = await _answer(client, question, earlier, asked_at)
         if playing:
             halts = (
                 message["at"] - onset_at
                 for message in client.messages[messages:]
                 if message["type"] in ("speech.pause", "speech.stop") and message["at"] > onset_at
             )
-            right = answer is not None and answer.answers == [question.answer]
+            right = answer is not None and question.is_answered_by(answer)
             turns.append(Turn(next(halts, GIVE_UP_S) * 1000, right))
         playing = answer if answer and answer.answers else None  # An apology is over too soon.
     return turns
 
 
-async def _answer(client: Client, earlier: int, asked_at: float) -> Utterance | None:
+async def _answer(
+    client: Client, question: Question, earlier: int, asked_at: float
+) -> Utterance | None:
     """The first utterance from a row, or else the apology. A false start does not count."""
 
     def heard() -> list[Utterance]:
@@ -88,7 +91,9 @@ async def _answer(client: Client, earlier: int, asked_at: float) -> Utterance | 
         return [item for item in new if item.audible_at and item.audible_at > asked_at]
 
     def answer() -> Utterance | None:
-        return next((item for item in heard() if item.answers), None)
+        return next(
+            (item for item in heard() if item.answers or question.is_answered_by(item)), None
+        )
 
     with suppress(TimeoutError):
         await client.until(heard, GIVE_UP_S)
@@ -101,6 +106,14 @@ async def _answer(client: Client, earlier: int, asked_at: float) -> Utterance | 
 async def _hear_out(client: Client, utterance: Utterance) -> None:
     await client.until(lambda: utterance.ending, _LONGEST_ANSWER_S, "the end of an answer")
     await sleep_until(max(utterance.played_until, time.monotonic()) + _BREATH_S)
+
+
+async def _cut_short(client: Client) -> None:
+    await client.send("text", text="Stop.")
+    await asyncio.sleep(_BREATH_S)
+    if client.utterances:
+        last = list(client.utterances.values())[-1]
+        await client.until(lambda: last.ending, _LONGEST_ANSWER_S, "the end of an answer")
 
 
 async def ask_in_step(

@@ -43,7 +43,9 @@ def watch_lips(url, transport, folder):
         )
         page.add_init_script(EARS)
         page.goto(f"{url}/?transport={transport}")
-        until(page, "window.moments?.some((m) => m?.text.includes('toilets') && m.positionMs > 2500)")
+        until(
+            page, "window.moments?.some((m) => m?.text.includes('toilets') && m.positionMs > 2500)"
+        )
         return _by_phase(page.evaluate("moments"))
 
 
