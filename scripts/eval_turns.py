@@ -44,7 +44,7 @@ QUESTIONS = {  # The bar is where a pause goes.
 
 class Lobby:
     def __init__(self, data, every):
-        self._data, self._every = data, every
+        self.data, self._every = data, every
         kiosk, runtime = open_kiosk(), Runtime(device="cpu")
         self._agents = {"gateway": StageAgent()}
         for name in ("voice", "nlp", "arbitrator", "speaker"):
@@ -63,8 +63,8 @@ class Lobby:
 
     def clips(self, folder, **wanted):
         return {
-            label["file"]: read_clip(self._data / folder / label["file"])
-            for label in read_labels(self._data / folder)
+            label["file"]: read_clip(self.data / folder / label["file"])
+            for label in read_labels(self.data / folder)
             if all(label[column] in values for column, values in wanted.items())
         }
 
@@ -194,6 +194,15 @@ def describe(room):
     return f"heard {heard}, answered {[reply.answers for reply in replies(room)]}, by {rules[:8]}"
 
 
+def report(row, lobby):
+    passes = []
+    for case, room, passed in row(lobby):
+        passes.append(passed)
+        if not passed:
+            print(f"  missed {case}: {describe(room)}", flush=True)
+    print(f"{row.__name__.replace('_', ' ')}: {sum(passes)} of {len(passes)}", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds speech/ and noise/")
@@ -202,12 +211,7 @@ def main():
     arguments = parser.parse_args()
     lobby = Lobby(arguments.data, arguments.every)
     for row in arguments.rows:
-        passes = []
-        for case, room, passed in ROWS[row](lobby):
-            passes.append(passed)
-            if not passed:
-                print(f"  missed {case}: {describe(room)}", flush=True)
-        print(f"{row.replace('_', ' ')}: {sum(passes)} of {len(passes)}", flush=True)
+        report(ROWS[row], lobby)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,14 @@ from models.whisper.sources import whisper_model
 
 
 class VoiceAgent(Agent):
-    listens = ("media/audio", "media/played", "input.talk", "decision")
+    listens = (
+        "media/audio",
+        "media/played",
+        "input.talk",
+        "decision",
+        "speaker.marks",
+        "gateway.playback",
+    )
 
     def __init__(
         self,

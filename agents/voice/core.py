@@ -7,9 +7,10 @@ from functools import partial
 from agents.voice.belief import Words
 from agents.voice.frame import Frame
 from agents.voice.gate import ButtonGate, VoiceGate
+from agents.voice.own_words import OwnWords
 from agents.voice.segmenter import Segmenter, Transcribe
 from bus.core import Done, Failed, Input, Job, Output, Part, Tick, Timer
-from bus.events import Audio, Decision, PlayedAudio, Talk
+from bus.events import Audio, Decision, Marks, Playback, PlayedAudio, Talk
 
 Hear = Callable[[Sequence[Audio | PlayedAudio]], list[Frame]]
 
@@ -31,7 +32,8 @@ class VoiceCore:
         self._hear = hear
         self._on_decision = on_decision
         self._button = ButtonGate() if push_to_talk else None
-        self._segmenter = Segmenter(self._button or VoiceGate(), transcribe)
+        self._own_words = OwnWords()
+        self._segmenter = Segmenter(self._button or VoiceGate(), transcribe, self._own_words)
         self._backlog: deque[Audio | PlayedAudio] = deque(maxlen=_BACKLOG_CHUNKS)
         self._hearing = False  # One job at a time keeps the sound in order.
 
@@ -55,6 +57,8 @@ class VoiceCore:
                 yield from self._segmenter.recognised(name, words)
             case Failed(name):
                 yield from self._segmenter.recognised(name, Words())
+            case Marks() | Playback():
+                self._own_words.note(item, now_ms)
             case Talk() if self._button:
                 self._button.press(item)
                 yield Timer(_STALL, now_ms + (_STALL_MS if item.down else _RELEASE_MS))

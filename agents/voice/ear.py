@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from agents.voice.echo import BLOCK_SAMPLES, EchoFilter, Loudspeaker
+from agents.voice.echo import EchoFilter
 from agents.voice.frame import FRAME_MS, SAMPLES_PER_MS, SILENCE_DB, Frame, from_pcm, level_db
+from agents.voice.loudspeaker import Loudspeaker
 from bus.events import Audio, PlayedAudio
 from models.silero import FRAME_SAMPLES, SileroStream
 
@@ -21,7 +22,7 @@ class Ear:
         self._detector = detector
         self._loudspeaker = Loudspeaker()
         self._echo = EchoFilter(half_duplex)
-        self._raw = self._clean = np.zeros(0, np.float32)
+        self._raw = np.zeros(0, np.float32)
         self._position = 0  # On the session's clock, in samples: where `_raw` starts.
         self._last_start_ms = -1
         self._levels_db = deque(
@@ -35,10 +36,8 @@ class Ear:
                 self._loudspeaker.add(chunk)
                 continue
             self._append(chunk)
-            while len(self._raw) >= BLOCK_SAMPLES:
-                self._clean_block()
-                if len(self._clean) >= FRAME_SAMPLES:
-                    frames.append(self._cut_frame())
+            while len(self._raw) >= FRAME_SAMPLES:
+                frames.append(self._cut_frame())
         return frames
 
     def _append(self, chunk: Audio) -> None:
@@ -47,19 +46,18 @@ class Ear:
             self._position = stamped
         self._raw = np.concatenate([self._raw, from_pcm(chunk.pcm)])
 
-    def _clean_block(self) -> None:
-        block, self._raw = self._raw[:BLOCK_SAMPLES], self._raw[BLOCK_SAMPLES:]
-        played = self._loudspeaker.block_at(self._position)
-        self._clean = np.concatenate([self._clean, self._echo.clean(block, played)])
-        self._position += BLOCK_SAMPLES
-
     def _cut_frame(self) -> Frame:
-        start_ms = (self._position - len(self._clean)) // SAMPLES_PER_MS
         # Sound that comes in a burst is stamped on top of itself, but its order must hold.
-        start_ms = self._last_start_ms = max(start_ms, self._last_start_ms + 1)
-        samples, self._clean = self._clean[:FRAME_SAMPLES], self._clean[FRAME_SAMPLES:]
+        start_ms = max(self._position // SAMPLES_PER_MS, self._last_start_ms + 1)
+        self._last_start_ms = start_ms
+        heard, self._raw = self._raw[:FRAME_SAMPLES], self._raw[FRAME_SAMPLES:]
+        samples = self._echo.clean(heard, self._loudspeaker.block_at(self._position))
+        self._position += FRAME_SAMPLES
         level = level_db(samples)
-        if not self._echo.expects_echo:  # The canceller makes the room seem quieter than it is.
-            self._levels_db.append(level)
+        if not self._echo.is_muted:
+            self._levels_db.append(level_db(self._echo.unsuppressed))
         room_db = sorted(self._levels_db)[int(_ROOM_QUANTILE * len(self._levels_db))]
-        return Frame(start_ms, samples, self._detector.speech_probability(samples), level, room_db)
+        speech = self._detector.speech_probability(samples)
+        return Frame(
+            start_ms, samples, speech, level, room_db, self._echo.is_echo, self._echo.delay_ms
+        )

@@ -1,104 +1,122 @@
-"""Takes the avatar's own voice out of the microphone's sound."""
+"""Takes the avatar's own voice out of the microphone's sound.
 
-from collections import deque
+The echo is found, then subtracted. Some is always left, so its power is predicted in each band, and
+only sound that exceeds the prediction is let through.
+"""
 
 import numpy as np
-from pywebrtc_audio import EchoCanceller
+from numpy.typing import NDArray
 
-from agents.voice.frame import SAMPLES_PER_MS, SILENCE_DB, Samples, from_pcm, level_db
-from bus.events import SAMPLE_RATE, PlayedAudio
+from agents.voice.echo_delay import SEARCH_SAMPLES, DelayFinder
+from agents.voice.echo_path import PATH_SAMPLES, EchoPath
+from agents.voice.frame import FRAME_MS, SAMPLES_PER_MS, Samples
+from models.silero import FRAME_SAMPLES
 
-_BLOCK_MS = 10  # What the canceller works in.
-BLOCK_SAMPLES = _BLOCK_MS * SAMPLES_PER_MS
-_ECHO_MS = 600  # The latest that an echo arrives, and the room's reverberation after it.
-_WAITING_CHUNKS = 500  # Kept for a microphone that lags, or is off.
-_JITTER_MS = 2  # Stamps are rounded, so chunks this close are one sound.
-_SPEECH_DB = -40.0  # Quieter playback says nothing about the echo: the room's noise covers it.
-_GAIN_KNOWN_MS = 1000  # Of playback, by when even a late echo has shown itself.
-# Until then. A louder echo costs a session one short pause, where muting would lose words.
-_ASSUMED_LOUDEST_ECHO_DB = -15.0
-_GAIN_MEMORY_MS = 4000  # Short, so that a loudspeaker that is turned up is soon learnt again.
-_GAIN_QUANTILE = 0.8  # High enough to be the echo's vowels, low enough to leave out interruptions.
-_GAIN_MARGIN_DB = 10.0
-_BYPASS_MS = 100  # Bridges the soft sounds inside a word.
-_PAUSE_TAKES_MS = 200  # From a voice's onset to the end of playback.
-_OUTLASTS_MS = 200  # How long after the last echo we listen for a voice that goes on.
+_ECHO_MS = 600  # The latest that an echo arrives.
+_TAIL_MS = 1400  # How long a room may ring after it.
+_BINS = FRAME_SAMPLES + 1
+_EDGES = np.unique(np.geomspace(12, _BINS + 8, 22).astype(int) - 8)  # From 60 Hz, wider upwards.
+_CENTRES = (_EDGES[:-1] + _EDGES[1:]) / 2
+_WINDOW = np.sqrt(np.hanning(FRAME_SAMPLES) * 2).astype(np.float32)
 
-
-class Loudspeaker:
-    """What the avatar played, by time."""
-
-    def __init__(self) -> None:
-        self._chunks: deque[tuple[int, Samples]] = deque(maxlen=_WAITING_CHUNKS)
-        self._end = 0
-
-    def add(self, played: PlayedAudio) -> None:
-        start = played.start_ms * SAMPLES_PER_MS
-        if abs(start - self._end) <= _JITTER_MS * SAMPLES_PER_MS:
-            start = self._end
-        samples = from_pcm(played.pcm)
-        self._chunks.append((start, samples))
-        self._end = start + len(samples)
-
-    def block_at(self, start: int) -> Samples:
-        """Forgets what was played before the sample `start`."""
-        block = np.zeros(BLOCK_SAMPLES, np.float32)
-        while self._chunks and self._chunks[0][0] + len(self._chunks[0][1]) <= start:
-            self._chunks.popleft()
-        for chunk_start, samples in self._chunks:
-            offset = chunk_start - start
-            if offset >= BLOCK_SAMPLES:
-                break
-            part = samples[max(-offset, 0) : BLOCK_SAMPLES - offset]
-            block[max(offset, 0) :][: len(part)] = part
-        return block
+_UNFOUND_ECHO = 1e-4  # What a client's own canceller may leave, as a share of the played power.
+_DISTORTION = 0.01  # The share of the echo that no linear path explains: in its own band,
+_SPREAD = 0.0005  # and in each other one.
+_RING = 0.75  # The power that is left of those a frame later.
+_LATE_SHARE, _LATE_RING = 0.0003, 0.9  # Reverberation that outlasts the path.
+_MARGIN = 4.0
+_SCALE_UP, _SCALE_DOWN = 1.12, 0.97  # These balance where a fifth of the frames exceed the scale.
+_SCALE_LIMITS = (0.3, 30.0)
+_VOICE_SHARE = 0.25  # Of a frame's power must be unexplained for a voice to begin,
+_VOICE_BANDS = 3  # in this many bands.
+_HOLD_FRAMES = 6  # Bridges the soft sounds inside a word.
+_MUTED = 0.01
 
 
 class EchoFilter:
-    """WebRTC's canceller also mutes a voice that speaks over the avatar, even where there is no
-    echo. So sound that is too loud to be the echo goes around it."""
-
     def __init__(self, half_duplex: bool) -> None:
         self._half_duplex = half_duplex
-        self._canceller = EchoCanceller(SAMPLE_RATE)
-        self._played_db = deque([SILENCE_DB], maxlen=_ECHO_MS // _BLOCK_MS)
-        self._gains_db: deque[float] = deque(maxlen=_GAIN_MEMORY_MS // _BLOCK_MS)
-        self._heard_db = deque([SILENCE_DB], maxlen=(_ECHO_MS + _PAUSE_TAKES_MS) // _BLOCK_MS)
-        self._after_echo_ms = _OUTLASTS_MS
-        self._bypass_ms = 0
-        self.expects_echo = False
+        self._played = np.zeros(SEARCH_SAMPLES + PATH_SAMPLES, np.float32)
+        self._silent_ms = _ECHO_MS + _TAIL_MS
+        self._finder = DelayFinder()
+        self._path: EchoPath | None = None
+        self._ringing = self._late = np.zeros(len(_CENTRES))
+        self._scale = np.ones(len(_CENTRES))
+        self._previous = np.zeros(FRAME_SAMPLES, np.float32)
+        self._hold_frames = 0
+        self.unsuppressed = self._previous  # The last frame, with the room's noise still in it.
+        self.is_echo = False  # The last frame held nothing that the echo does not explain.
+
+    @property
+    def delay_ms(self) -> int | None:
+        """Of the echo, if there is one and it may be heard now."""
+        if self._finder.delay is None or self._silent_ms >= _ECHO_MS + _TAIL_MS:
+            return None
+        return self._finder.delay // SAMPLES_PER_MS
+
+    @property
+    def is_muted(self) -> bool:
+        return self._half_duplex and self._silent_ms < _ECHO_MS
 
     def clean(self, heard: Samples, played: Samples) -> Samples:
-        self._played_db.append(level_db(played) if played.any() else SILENCE_DB)
-        loudest_db = max(self._played_db)
-        self.expects_echo = loudest_db > SILENCE_DB
-        if not self.expects_echo:
-            self._unlearn_if_voice(heard)
-            return heard
-        if self._half_duplex:
-            return np.zeros_like(heard)
-        cancelled = self._canceller.process(heard, played)
-        self._heard_db.append(level_db(heard))
-        self._after_echo_ms = 0
-        gain_db = self._heard_db[-1] - loudest_db
-        self._bypass_ms = _BYPASS_MS if self._is_too_loud(gain_db) else self._bypass_ms - _BLOCK_MS
-        if loudest_db > _SPEECH_DB:
-            self._gains_db.append(gain_db)
-        return heard if self._bypass_ms > 0 and loudest_db > _SPEECH_DB else cancelled
+        self._silent_ms = 0 if played.any() else self._silent_ms + FRAME_MS
+        self.is_echo, self.unsuppressed = False, heard
+        if self._half_duplex or self._silent_ms >= _ECHO_MS + _TAIL_MS:
+            return np.zeros_like(heard) if self.is_muted else heard
+        self._played = np.concatenate([self._played[FRAME_SAMPLES:], played])
+        self._finder.step(heard, self._played[-SEARCH_SAMPLES:])
+        if self._finder.delay is not None:
+            return self._suppress(*self._subtract(heard - heard.mean(), self._finder.delay))
+        self._path = None
+        self._ringing = np.maximum(_LATE_RING * self._ringing, _UNFOUND_ECHO * _bands(played))
+        self.is_echo = self._finder.suspects_another or _bands(heard).sum() < self._ringing.sum()
+        return heard
 
-    def _unlearn_if_voice(self, heard: Samples) -> None:
-        """Sound that outlasts any echo was the visitor. Taken for echo, it would mute them."""
-        if self._after_echo_ms >= _OUTLASTS_MS:
-            return
-        self._after_echo_ms += _BLOCK_MS
-        if level_db(heard) > max(self._heard_db) - _GAIN_MARGIN_DB:
-            self._after_echo_ms = _OUTLASTS_MS
-            for _ in range(min(len(self._heard_db), len(self._gains_db))):
-                self._gains_db.pop()
+    def _subtract(self, heard: Samples, delay: int) -> tuple[Samples, Samples]:
+        """Gives what is left, and how much of that is expected to be echo in each band."""
+        if self._path is None:
+            self._path = EchoPath(heard, self._played, delay)
+            self._scale = np.full(len(_CENTRES), 2.0)
+        rest = self._path.subtract(heard, self._played, delay)
+        self.unsuppressed = rest
+        echo = _in_bands(self._path.echo_power)
+        self._ringing = np.maximum(_RING * self._ringing, _DISTORTION * echo + _SPREAD * echo.sum())
+        self._late = _LATE_RING * self._late + _LATE_SHARE * echo
+        return rest, _in_bands(self._path.missed_power) + self._ringing + self._late
 
-    def _is_too_loud(self, gain_db: float) -> bool:
-        """Against how loud the microphone has usually been, for a given level played."""
-        if len(self._gains_db) * _BLOCK_MS < _GAIN_KNOWN_MS:
-            return gain_db > _ASSUMED_LOUDEST_ECHO_DB
-        usual_db = sorted(self._gains_db)[int(_GAIN_QUANTILE * len(self._gains_db))]
-        return gain_db > usual_db + _GAIN_MARGIN_DB
+    def _suppress(self, rest: Samples, expected: Samples) -> Samples:
+        power = _bands(rest) + 1e-12
+        left = self._scale * expected
+        unexplained = np.maximum(power - _MARGIN * left, 0)
+        stands_out = (
+            unexplained.sum() > _VOICE_SHARE * power.sum()
+            and np.count_nonzero(unexplained) >= _VOICE_BANDS
+            and not self._finder.suspects_another
+        )
+        self._hold_frames = _HOLD_FRAMES if stands_out else max(self._hold_frames - 1, 0)
+        self.is_echo = not stands_out
+        if not stands_out:
+            self._scale *= np.where(power > left, _SCALE_UP, _SCALE_DOWN)
+            self._scale = self._scale.clip(*_SCALE_LIMITS)
+        gains = (
+            np.maximum(1 - left / power, 0.1) if self._hold_frames else np.full_like(left, _MUTED)
+        )
+        return self._filter(rest, gains)
+
+    def _filter(self, frame: Samples, gains: NDArray[np.floating]) -> Samples:
+        """The frame's mirror image stands in for what follows it, so that nothing is delayed."""
+        half = FRAME_SAMPLES // 2
+        around = np.concatenate(
+            [self._previous[half:], frame, 2 * frame[-1] - frame[-2 : half - 2 : -1]]
+        )
+        self._previous = frame
+        spectrum = np.fft.rfft(around) * np.interp(np.arange(_BINS), _CENTRES, gains)
+        return np.fft.irfft(spectrum)[half:-half].astype(np.float32)
+
+
+def _bands(frame: Samples) -> Samples:
+    return _in_bands(np.abs(np.fft.rfft(frame * _WINDOW, 2 * FRAME_SAMPLES)) ** 2)
+
+
+def _in_bands(power: Samples) -> Samples:
+    return np.add.reduceat(power, _EDGES[:-1])

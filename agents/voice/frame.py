@@ -22,6 +22,8 @@ class Frame:
     speech: float  # The detector's probability.
     level_db: float
     room_db: float  # The level of the background at the time.
+    is_echo: bool = False  # The avatar's own voice could account for all of it.
+    echo_delay_ms: int | None = None  # Set while an echo is being taken out.
 
     @property
     def end_ms(self) -> int:

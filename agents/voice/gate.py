@@ -38,7 +38,8 @@ class VoiceGate:
             self._await_onset(frame)
 
     def _await_onset(self, frame: Frame) -> None:
-        if frame.speech < _RISING_SPEECH or frame.over_room_db < _ONSET_OVER_ROOM_DB:
+        stands_out = frame.over_room_db >= _ONSET_OVER_ROOM_DB and not frame.is_echo
+        if frame.speech < _RISING_SPEECH or not stands_out:
             self._rising_since_ms = None
         elif self._rising_since_ms is None:
             self._rising_since_ms = frame.start_ms
@@ -49,7 +50,7 @@ class VoiceGate:
 
     def _await_pause(self, frame: Frame) -> None:
         is_speech = frame.speech >= _HOLD_SPEECH
-        if is_speech and frame.over_room_db >= _HOLD_OVER_ROOM_DB:
+        if is_speech and frame.over_room_db >= _HOLD_OVER_ROOM_DB and not frame.is_echo:
             self.end_ms = frame.end_ms
         self.speaking = frame.end_ms - self.end_ms < (_DIP_MS if is_speech else _PAUSE_MS)
 

@@ -2,11 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from agents.voice.belief import Words
 from agents.voice.frame import FRAME_MS, Frame
 from agents.voice.gate import Gate
+from agents.voice.own_words import OwnWords
 from agents.voice.stretch import Stretch
 from bus.core import Cancel, Job, Output
 
@@ -24,7 +26,8 @@ _STEP_VIRTUAL_MS = 60  # Of encoding, and again of decoding.
 
 
 class Segmenter:
-    def __init__(self, gate: Gate, transcribe: Transcribe) -> None:
+    def __init__(self, gate: Gate, transcribe: Transcribe, own_words: OwnWords) -> None:
+        self._own_words = own_words
         self._gate = gate
         self._transcribe = transcribe
         self._lead_in: deque[Frame] = deque(maxlen=_LEAD_IN_MS // FRAME_MS)
@@ -68,10 +71,15 @@ class Segmenter:
 
     def recognised(self, job: str, words: Words) -> Iterator[Output]:
         if stretch := self._awaited.pop(job, None):
-            yield from stretch.settle(words)
+            yield from stretch.settle(self._of_the_visitor(words, stretch))
         elif self._open and self._partial_until_ms and job == _job_name(self._open):
+            words = self._of_the_visitor(words, self._open)
             yield from self._open.extend_partial(words, self._partial_until_ms)
             self._partial_until_ms = None
+
+    def _of_the_visitor(self, words: Words, stretch: Stretch) -> Words:
+        text = self._own_words.remove(words.text, stretch.frames, stretch.start_ms, stretch.end_ms)
+        return replace(words, text=text) if text else Words()
 
     def _begin(self, frame: Frame) -> Iterator[Output]:
         if self._open and not self._open.undecoded and self._open.length_ms >= _LONG_MS:

@@ -11,12 +11,14 @@ from bus.events import Audio, Media, PlayedAudio, Transcript
 
 HISS = np.random.default_rng(0).normal(0, 3e-4, 48_000)  # A quiet room, at -70 dB.
 SPEECH_DB = -24
+VISITOR_DB, LOUDSPEAKER_DB = 3, 6  # Direct sound over reverberation: at a metre, and nearer.
 
 
 def read_clip(path):
-    """A mono 16-bit file at 16 kHz."""
+    """A mono file of whole-number samples at 16 kHz."""
     with av.open(str(path)) as file:
-        return from_pcm(b"".join(frame.to_ndarray().tobytes() for frame in file.decode(audio=0)))
+        samples = np.concatenate([frame.to_ndarray()[0] for frame in file.decode(audio=0)])
+    return (samples / -np.iinfo(samples.dtype).min).astype(np.float32)
 
 
 def read_labels(folder):
@@ -37,12 +39,39 @@ def to_pcm(sound):
     return np.clip(sound * 32768, -32768, 32767).astype("<i2").tobytes()
 
 
+def placed(response, direct_db):
+    """A room's response for a source whose direct sound is that much over the reverberation."""
+    tail = response[np.abs(response).argmax() + 40 :]
+    near = np.concatenate([[10 ** (direct_db / 20)], np.zeros(39), tail / np.linalg.norm(tail)])
+    return near / np.linalg.norm(near)
+
+
+def made_up_hall(decay_s=1.5):
+    seconds = np.arange(int(decay_s * 16_000)) / 16_000
+    return np.random.default_rng(1).normal(size=len(seconds)) * 10 ** (-3 * seconds / decay_s)
+
+
+def through(response, sound):
+    length = len(sound) + len(response) - 1
+    size = 1 << length.bit_length()
+    return np.fft.irfft(np.fft.rfft(sound, size) * np.fft.rfft(response, size))[:length]
+
+
+def loudspeaker_in(response, drive=2.0):
+    """It clips softly, and stands near the microphone."""
+    near = placed(response, LOUDSPEAKER_DB)
+    return lambda sound: through(near, np.tanh(drive * sound) / drive)
+
+
 class Room:
-    def __init__(self, agents, background=HISS, echo_db=None, echo_ms=0, chunk_ms=20):
+    def __init__(
+        self, agents, background=HISS, echo_db=None, echo_ms=0, chunk_ms=20, loudspeaker=np.asarray
+    ):
+        self._loudspeaker = loudspeaker
         self.events = []
         self.driver = VirtualDriver(agents, self._note)
         self._background = background
-        self._echo_db, self._echo_ms = echo_db, echo_ms
+        self._echo_db, self.echo_ms = echo_db, echo_ms
         self._chunk_ms = chunk_ms
         self._sounds = []  # Each with its first sample.
 
@@ -85,7 +114,7 @@ class Room:
 
     def _note(self, event):
         if isinstance(event, PlayedAudio) and self._echo_db is not None:
-            echo = from_pcm(event.pcm) * 10 ** (self._echo_db / 20)
-            self.start(echo, after_ms=event.start_ms + self._echo_ms - self.now_ms)
+            echo = self._loudspeaker(from_pcm(event.pcm)) * 10 ** (self._echo_db / 20)
+            self.start(echo, after_ms=event.start_ms + self.echo_ms - self.now_ms)
         elif not isinstance(event, Media):
             self.events.append(event)
