@@ -17,9 +17,10 @@ _AUDIBLE_POWER = 1e-5
 _FADE = np.minimum(np.hanning(FRAME_SAMPLES) * 5, 1).astype(np.float32)
 
 # Correlations that another voice does not reach: in one frame, over a few, and over many.
-_ALIKE_NOW = 0.6
+_ALIKE_NOW = 0.55
 _ALIKE_LATELY, _LATELY_RATE = 0.42, 0.35
 _ALIKE_FOR_LONG, _LONG_RATE = 0.13, 0.05
+_SUSPECT_LATELY = 0.26  # Another voice seldom gets this far, and is then heard a frame later.
 _BETTER_BY = 2.0  # For another delay to replace the known one. Reflections stay below it.
 _GONE_BELOW = 0.03
 _GONE_FRAMES = 30
@@ -47,7 +48,8 @@ class DelayFinder:
         elif (delay := self._rival(self._for_long, _ALIKE_FOR_LONG)) is not None:
             self.delay, self._missing_frames = delay, 0
         else:
-            self.suspects_another = self._rival(now, _ALIKE_NOW) is not None
+            signs = self._rival(now, _ALIKE_NOW), self._rival(self._lately, _SUSPECT_LATELY)
+            self.suspects_another = signs != (None, None)
             self._forget_if_gone(played)
 
     def _rival(self, likeness: Samples, enough: float) -> int | None:
