@@ -34,11 +34,18 @@ class Runtime:
     """The devices that models have been loaded on so far."""
 
     def onnx(
-        self, path: Path, *, threads: int = 1, cpu_only: bool = False, keep_memory: bool = True
+        self,
+        path: Path,
+        *,
+        threads: int = 1,
+        cpu_only: bool = False,
+        keep_memory: bool = True,
+        shapes_vary: bool = False,
     ) -> "onnxruntime.InferenceSession":
         """`cpu_only` is for a model so small that the trip to a GPU costs more than it does.
 
         Without `keep_memory`, a model that runs seldom gives its working memory back each time.
+        Where `shapes_vary`, no plan of memory is kept for each shape, as they would pile up.
         """
         import onnxruntime
 
@@ -47,6 +54,7 @@ class Runtime:
         options.inter_op_num_threads = 1
         options.log_severity_level = 3
         options.enable_cpu_mem_arena = keep_memory
+        options.enable_mem_pattern = not shapes_vary
         # A spinning pool would take the cores that the other agents need.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         wants_cuda = not cpu_only and self._onnx_has_cuda

@@ -137,11 +137,12 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of evaluation data")
     parser.add_argument("--modes", nargs="+", choices=MODES, default=["kinds"])
     parser.add_argument(
-        "--count", "--questions", type=int, default=4, help="questions a row (default 4)"
+        "--count", "--questions", type=int, help="questions a row (default 4 with kinds, else 20)"
     )
     parser.add_argument("--sessions", type=int, nargs="+", default=[4], help="sizes of crowd")
     parser.add_argument("--alone", action="store_true", help="leave Pipecat out")
     arguments = parser.parse_args()
+    arguments.count = arguments.count or (4 if "kinds" in arguments.modes else 20)
     with ExitStack() as stack:
         modes, count = set(arguments.modes), arguments.count
         voice = Setup("ours, voice", stack.enter_context(engines.museum(renders_ahead=True)))

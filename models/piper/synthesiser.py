@@ -35,9 +35,9 @@ class Piper:
         self._language: str = config["espeak"]["voice"]
         self._ids: dict[str, list[int]] = config["phoneme_id_map"]
         self._scales: dict[str, float] = config["inference"]
-        self._text = runtime.onnx(folder / TEXT_GRAPH)
-        self._flow = runtime.onnx(folder / FLOW_GRAPH)
-        self._vocoder = runtime.onnx(folder / VOCODER_GRAPH)
+        self._text = runtime.onnx(folder / TEXT_GRAPH, shapes_vary=True)
+        self._flow = runtime.onnx(folder / FLOW_GRAPH, shapes_vary=True)
+        self._vocoder = runtime.onnx(folder / VOCODER_GRAPH, shapes_vary=True)
         # Otherwise the arena keeps for good whatever the longest sentence needed.
         self._give_back = onnxruntime.RunOptions()
         self._give_back.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")

@@ -13,7 +13,7 @@ from tests.clients import connect
 QUESTIONS_A_VISIT = 5  # Then the next setup has its turn, so a noisy spell falls on all alike.
 FAVOURS = """
 Pipecat always synthesises as it answers, so "rendered" favours us, and the other rows do not.
-An example of the sheet is answered soonest, since it is plainly a whole question.
+An example of the sheet favours us, since it is plainly a whole question.
 The synthetic voice is clear and stops dead, which favours both. The real ones are close and clean.
 Pipecat has no camera, and is handed each answer's text at no cost, which favours it. It takes the
 nearest of the benchmark's own questions, so how often it is right says nothing."""

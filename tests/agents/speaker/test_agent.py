@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from agents.speaker.agent import Speaker
-from agents.speaker.settings import SpeakerSettings
+from agents.speaker.settings import DEFAULT_VOICES, SpeakerSettings
 from avatar.drivers.virtual import VirtualDriver
 from bus.core import Job
 from bus.events import Decision, Marks, Reply, Speech, SpeechDone
@@ -187,3 +187,11 @@ def test_a_sentence_that_was_not_rendered_ahead_begins_with_its_first_clause(tmp
     assert [said for said, _ in fresh.voice.said] == [opening, rest]
     assert [said for said, _ in fixed.voice.said] == [text]
     assert [word.word for word in fresh.words] == text.split()
+
+
+@pytest.mark.parametrize("language", DEFAULT_VOICES)
+def test_warming_up_uses_the_voice_and_keeps_nothing(tmp_path, language):
+    voice = Voice()
+    Speaker(voice, language, SpeakerSettings(), tmp_path).warm_up()
+    assert len(voice.said) == 1
+    assert not list(tmp_path.iterdir())
