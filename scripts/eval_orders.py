@@ -53,7 +53,9 @@ def mixed(data, clip, number, condition):
         noise, ratio_db = data / "noise/babble_coffee-shop.flac", BABBLE_RATIO_DB
         speech = from_a_metre(speech, read_clip(data / "rooms" / f"{condition}.flac"))
     noise = read_clip(noise)
-    noise = np.resize(np.roll(noise, np.random.default_rng(number).integers(len(noise))), len(speech))
+    noise = np.resize(
+        np.roll(noise, np.random.default_rng(number).integers(len(noise))), len(speech)
+    )
     gain = np.sqrt(loudest(speech) / loudest(noise) / 10 ** (ratio_db / 10))
     return (speech + gain * noise).astype(np.float32)
 

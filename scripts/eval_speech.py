@@ -1,6 +1,6 @@
 """Word error rate of the voice agent, against stock faster-whisper on the same clips.
 
-Ours hears each clip as a stream, with the museum's prompt. Stock gets the whole clip, and its own
+Ours hears each clip as a stream, expecting a kiosk's words. Stock gets the whole clip, and its own
 defaults: a 30 s window and a beam of 5. The coffee orders have no transcripts, so there the figure
 is the share of slots missed.
 """
@@ -11,13 +11,15 @@ import re
 import time
 from collections import Counter, defaultdict
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from agents.voice.agent import VoiceAgent
 from agents.voice.settings import VoiceSettings
-from avatar.kiosk.content import kiosk_names
+from avatar.kiosk.content import read_content, with_skills
 from avatar.kiosk.folder import open_kiosk
+from avatar.kiosk.skills import read_skills
+from avatar.lineup import voice
 from models.runtime import Runtime
 from models.whisper.convert import convert_unchanged
 from models.whisper.sources import whisper_model
@@ -56,15 +58,16 @@ def errors(label, text):
 
 
 @cache
-def our_agent(language):
+def our_agent(language, folder):
     RUNTIME.store.fetch(whisper_model(SETTINGS.model))
     agent = VoiceAgent(RUNTIME, SETTINGS, language)
-    agent.transcriber.expect(kiosk_names(open_kiosk()))
+    kiosk = open_kiosk(folder) if folder else open_kiosk()
+    voice.reload(agent, kiosk, with_skills(read_content(kiosk), read_skills(kiosk.folder)))
     return agent
 
 
-def ours(clip, language):
-    room = Room({"voice": our_agent(language)})
+def ours(clip, language, kiosk=None):
+    room = Room({"voice": our_agent(language, kiosk)})
     room.hear(clip, then_ms=2000)
     return room.words()
 
@@ -96,12 +99,16 @@ def main():
     parser.add_argument("data", type=Path, help="the folder that holds speech/")
     parser.add_argument("--every", type=int, default=1, help="take only every Nth clip")
     parser.add_argument("--verbose", action="store_true", help="print what each one heard")
+    parser.add_argument("--kiosk", type=Path, help="whose words to expect, if not the museum's")
     arguments = parser.parse_args()
     totals = defaultdict(Counter)
     for label in read_labels(arguments.data / "speech")[:: arguments.every]:
         clip = read_clip(arguments.data / "speech" / label["file"])
         total = Counter()
-        for who, transcribe in {"ours": ours, "stock": stock}.items():
+        for who, transcribe in {
+            "ours": partial(ours, kiosk=arguments.kiosk),
+            "stock": stock,
+        }.items():
             started_s = time.process_time()
             text = transcribe(clip, label["language"])
             total[f"{who}_s"] = time.process_time() - started_s

@@ -56,3 +56,6 @@ class Content:
     skills: tuple[Skill, ...] = ()
     passages: tuple[Passage, ...] = ()
     tables: tuple[Table, ...] = ()
+    # The skills' `Literal` values and examples, for the processes that do not run the skills.
+    values: tuple[str, ...] = ()
+    examples: tuple[str, ...] = ()

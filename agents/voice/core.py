@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from agents.voice.belief import Words
+from agents.voice.confidence import Words
 from agents.voice.frame import Frame
 from agents.voice.gate import ButtonGate, VoiceGate
 from agents.voice.own_words import OwnWords

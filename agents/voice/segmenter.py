@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from agents.voice.belief import Words
+from agents.voice.confidence import Words
 from agents.voice.frame import FRAME_MS, Frame
 from agents.voice.gate import Gate
 from agents.voice.own_words import OwnWords

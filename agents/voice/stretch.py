@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from agents.voice.belief import Words, is_clearly_speech
+from agents.voice.confidence import Words, is_clearly_speech
 from agents.voice.frame import Frame
 from bus.events import Noise, Transcript, VoiceActivity
 
@@ -79,6 +79,7 @@ class Stretch:
             stretch=self.number,
             text=words.text,
             confidence=words.confidence,
+            alternatives=words.alternatives,
             final=final,
             start_ms=self.start_ms,
             end_ms=end_ms,

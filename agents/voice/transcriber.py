@@ -1,72 +1,122 @@
-"""Frames in, words out: prompts Whisper for what a visitor is likely to say."""
+"""Frames in, words out: tells the recogniser what to expect, and looks again if in doubt."""
 
-from collections.abc import Generator, Iterator, Sequence
+import math
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from agents.voice.belief import Words, believe, is_clearly_speech
+from agents.voice.confidence import Words, believe, is_clearly_speech
+from agents.voice.expectation import Expectation, OpenQuestion, words_of
 from agents.voice.frame import FRAME_MS, Frame
-from models.whisper.recogniser import Recogniser
+from bus.events import Alternative
+from models.recognition import Hint, Hypothesis, SpeechToText
 
-# For a sound too short or unclear to be a sentence, where Whisper has no context to go on.
-_SHORT_WORDS = {
-    "en": "Hello. Thanks. Mm-hmm. Yes. No. Stop. Wait.",
-    "fr": "Bonjour. Merci. Mm-hmm. Oui. Non. Stop.",
-    "de": "Hallo. Danke. Mhm. Ja. Nein. Stopp.",
-    "es": "Hola. Gracias. Ajá. Sí. No. Para.",
-}
-# After the names, it tells Whisper that the list is over. Other languages are heard better without.
-_OPENING = {"en": "Hello."}
-_DOUBTFUL = 0.6
 _WORD_MS = 1100  # With the quiet before and after it.
-_NAME_TOKENS = 32  # Each token of a prompt costs time in every recognition.
+_CLEAR = 0.87  # The accuracy of a reading that is taken at once,
+_CERTAIN = 0.975  # and of one that is even if it all but has a name.
+_NEAR_NAME = 0.65  # The similarity in sound that is meant by "all but".
+_FAIRLY_SURE, _FAINTLY_NEAR, _VERY_NEAR = 0.945, 0.5, 0.85
+_OTHER_SPEECH = 0.4  # The share of unknown words in speech that is not about the kiosk.
+_LONG_WORDS = 9  # A shorter request may well be half a name that was misheard.
+_LONGEST_REQUEST_WORDS = 32
+_MOST_NEAR_MISSES = 6
+_PER_UNKNOWN_WORD = 1.0  # Log odds against a reading, for each word that the kiosk does not know.
+_LEAST_SHARE = 0.05
 
 
 class Transcriber:
     """Shared by all sessions."""
 
-    def __init__(self, recogniser: Recogniser, language: str) -> None:
+    def __init__(self, recogniser: SpeechToText) -> None:
         self._recogniser = recogniser
-        self._language = language
-        self._names = ""
+        self._expected = Expectation()
 
-    def expect(self, names: Sequence[str]) -> None:
-        """Makes Whisper favour as many of these as fit its prompt, from the first on."""
-        fitting = []
-        room = _NAME_TOKENS
-        for name in dict.fromkeys(names):
-            cost = len(self._recogniser.tokens(f" {name},"))
-            if cost <= room:
-                fitting.append(name)
-                room -= cost
-        self._names = f"{', '.join(fitting)}. " if fitting else ""
+    def expect(self, expected: Expectation) -> None:
+        self._expected = expected
 
     def transcribe(
-        self, frames: Sequence[Frame], added: Sequence[Frame] = ()
+        self,
+        frames: Sequence[Frame],
+        added: Sequence[Frame] = (),
+        question: OpenQuestion | None = None,
     ) -> Iterator[Words | None]:
         """Yields None wherever stale work can be given up, and at last the words.
 
         `added` is the end of `frames`, if the part before it has been understood already. A cough
         there would change the reading of that part at random, so a doubtful sound is tried alone.
         """
+        offered = question.terms if question else ()
         if added and not is_clearly_speech(added):
-            alone = yield from self._read(added)
+            alone = yield from self._read(added, offered)
             if not alone.text:
                 yield alone
                 return
             yield None
-        yield (yield from self._read(frames))
+        yield (yield from self._read(frames, offered))
 
-    def _read(self, frames: Sequence[Frame]) -> Generator[None, None, Words]:
-        encoding = self._recogniser.encode(np.concatenate([frame.samples for frame in frames]))
+    def _read(
+        self, frames: Sequence[Frame], offered: Sequence[str]
+    ) -> Generator[None, None, Words]:
+        utterance = self._recogniser.listen(np.concatenate([frame.samples for frame in frames]))
         yield None
-        is_word = len(frames) * FRAME_MS <= _WORD_MS
-        if is_word or not is_clearly_speech(frames):  # Whisper would hear the names in a laugh.
-            return believe(self._recogniser.decode(encoding, _SHORT_WORDS[self._language]), frames)
-        hint = f"{self._names}{_OPENING.get(self._language, '')}".strip()
-        words = believe(self._recogniser.decode(encoding, hint), frames)
-        if self._names and words.confidence < _DOUBTFUL:  # It may have just recited them.
+        if not is_clearly_speech(frames):  # The recogniser would hear the terms in a laugh.
+            return believe(utterance.read(Hint(is_word=True))[0], frames)
+        if len(frames) * FRAME_MS <= _WORD_MS:
+            return believe(utterance.read(Hint(offered, is_word=True))[0], frames)
+
+        expected = self._expected
+        expected = replace(expected, known=expected.known.union(words_of(" ".join(offered))))
+        terms = utterance.fitting((*offered, *expected.first))
+        first = utterance.read(Hint(terms))[0]
+        words = believe(first, frames)
+        if first.accuracy >= _CERTAIN or not (terms or expected.known):
+            return words
+        if _is_other_speech(first, words, expected):
+            if first.accuracy >= _CLEAR and words.text:
+                return words
             yield None
-            unprompted = believe(self._recogniser.decode(encoding), frames)
-            return max(words, unprompted, key=lambda each: each.confidence)
-        return words
+            return believe(utterance.read(Hint())[0], frames)
+        missed = expected.near_misses(first.text)
+        if first.accuracy >= _CLEAR and not _has_near_miss(first, missed, expected):
+            return words
+        yield None
+        hint = Hint((*[*missed][:_MOST_NEAR_MISSES], *offered, *expected.first))
+        return _weighed(utterance.read(hint, thorough=True), frames, expected)
+
+
+def _has_near_miss(reading: Hypothesis, missed: Mapping[str, float], expected: Expectation) -> bool:
+    if any(term in expected.names and missed[term] >= _NEAR_NAME for term in missed):
+        return True
+    # The surer the reading, the closer an ordinary word must sound to put it in doubt.
+    least = np.interp(reading.accuracy, (_FAIRLY_SURE, _CERTAIN), (_FAINTLY_NEAR, _VERY_NEAR))
+    is_short = len(words_of(reading.text)) < _LONG_WORDS
+    return is_short and max(missed.values(), default=0) >= float(least)
+
+
+def _is_other_speech(reading: Hypothesis, words: Words, expected: Expectation) -> bool:
+    """Whether the terms can only have done harm: to talk of other things, or to a noise."""
+    is_foreign = len(expected.unknown(reading.text)) >= _OTHER_SPEECH * words.count
+    is_recited = len(reading.text.split(",")) > max(2, words.count / 2)
+    is_talk = words.count >= (_LONG_WORDS if is_foreign else _LONGEST_REQUEST_WORDS)
+    return not words.text or is_recited or is_talk
+
+
+def _weighed(rivals: Sequence[Hypothesis], frames: Sequence[Frame], expected: Expectation) -> Words:
+    """The likeliest at this kiosk, with the rest. Those that differ only in writing are one."""
+    weights: dict[tuple[str, ...], float] = {}
+    written: dict[tuple[str, ...], Hypothesis] = {}
+    for each in rivals:
+        key = tuple(words_of(each.text))
+        against = _PER_UNKNOWN_WORD * len(expected.unknown(each.text))
+        weight = math.exp(each.log_weight - rivals[0].log_weight - against)
+        weights[key] = weights.get(key, 0) + weight
+        written.setdefault(key, each)
+    best, *others = sorted(weights, key=lambda key: -weights[key])
+    words, total = believe(written[best], frames), sum(weights.values())
+    alternatives = tuple(
+        Alternative(text=written[key].text, confidence=round(share, 3))
+        for key in others
+        if key and (share := weights[key] / total) >= _LEAST_SHARE
+    )
+    return replace(words, alternatives=alternatives) if words.text else words

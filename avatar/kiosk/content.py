@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import get_args
 
 from agents.nlp.content import Content
 from agents.nlp.language.lexicon import lexicon, plain
@@ -17,6 +18,7 @@ from agents.nlp.matching.tables.columns import Columns
 from agents.nlp.matching.tables.labels import row_names
 from agents.nlp.matching.tables.schedule import read_schedule
 from agents.nlp.matching.tables.vocabulary import vocabulary
+from agents.nlp.responders.skills.declaration import Skill
 from avatar.errors import InputError
 from avatar.kiosk.documents import read_documents
 from avatar.kiosk.folder import Kiosk
@@ -49,7 +51,14 @@ def read_whole_content(kiosk: Kiosk, cache: Cache) -> Content:
         _log.warning('event="the sheet may be misread" cause=%r', warning)
     passages, tables = read_documents(kiosk.folder, cache)
     tables = (*content.tables, *(of_kiosk(table, kiosk) for table in tables))
-    return replace(content, skills=skills, passages=passages, tables=tables)
+    return replace(with_skills(content, skills), passages=passages, tables=tables)
+
+
+def with_skills(content: Content, skills: tuple[Skill, ...]) -> Content:
+    kinds = (parameter.kind for skill in skills for parameter in skill.parameters)
+    values = (value for kind in kinds for value in get_args(kind) if isinstance(value, str))
+    examples = tuple(text for skill in skills for text in (*skill.examples, *skill.keywords))
+    return replace(content, skills=skills, values=tuple(dict.fromkeys(values)), examples=examples)
 
 
 def _content(kiosk: Kiosk, sheet: Sheet) -> Content:
@@ -78,16 +87,20 @@ def kiosk_names(kiosk: Kiosk, content: Content | None = None) -> tuple[str, ...]
     """
     if kiosk.settings.nlp.names is not None:
         return kiosk.settings.nlp.names
-    content = content or read_content(kiosk)
-    listed = list(islice(_table_names(content), _MAX_NAMES))
-    if kiosk.settings.language == "de":  # It capitalises every noun.
-        return tuple(listed)
+    return all_names(kiosk, content or read_content(kiosk))[:_MAX_NAMES]
+
+
+def all_names(kiosk: Kiosk, content: Content) -> tuple[str, ...]:
+    """Those of `kiosk_names`, and then the rest, which a second reading may need."""
     words = lexicon(kiosk.settings.language)
     common = re.compile("|".join((*words.weekdays, *words.months, words.common_names)))
     questions = (question for row in content.rows for question in row.questions)
     names = Counter(name for question in questions for name in _INNER_CAPITALS.findall(question))
     unusual = [name for name, _ in names.most_common() if not common.fullmatch(plain(name))]
-    return tuple(dict.fromkeys((*unusual, *listed)))[:_MAX_NAMES]
+    if kiosk.settings.language == "de":  # It capitalises every noun.
+        unusual = []
+    chosen = kiosk.settings.nlp.names or ()
+    return tuple(dict.fromkeys((*chosen, *unusual, *_table_names(content))))
 
 
 def _table_names(content: Content) -> Iterator[str]:

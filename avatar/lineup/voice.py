@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 from agents.nlp.content import Content
-from avatar.kiosk.content import kiosk_names, read_content
+from avatar.kiosk.content import read_content, with_skills
 from avatar.kiosk.folder import Kiosk
+from avatar.kiosk.skills import read_skills
 from models.runtime import Runtime
 from models.store import Model
 from models.whisper.sources import whisper_model
@@ -28,9 +29,11 @@ def load(kiosk: Kiosk, runtime: Runtime, content: Content | None = None) -> "Voi
         push_to_talk=settings.turns.push_to_talk,
         half_duplex=settings.turns.half_duplex,
     )
-    reload(agent, kiosk, content or read_content(kiosk))
+    reload(agent, kiosk, content or with_skills(read_content(kiosk), read_skills(kiosk.folder)))
     return agent
 
 
 def reload(agent: "VoiceAgent", kiosk: Kiosk, content: Content) -> None:
-    agent.transcriber.expect(kiosk_names(kiosk, content))
+    from avatar.kiosk.expected import expectation
+
+    agent.transcriber.expect(expectation(kiosk, content))

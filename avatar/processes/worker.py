@@ -108,8 +108,8 @@ class AgentProcess:
 
 
 def _says_the_same(new: Version, old: Version) -> bool:
-    return (new.kiosk, new.content.rows, new.content.tables) == (
-        old.kiosk,
-        old.content.rows,
-        old.content.tables,
-    )
+    def said(version: Version) -> tuple[object, ...]:
+        content = version.content
+        return version.kiosk, content.rows, content.tables, content.values, content.examples
+
+    return said(new) == said(old)

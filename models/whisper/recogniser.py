@@ -34,6 +34,7 @@ class Reading:
     log_probability: float  # The mean over its tokens.
     no_speech: float  # Whisper's probability that nobody spoke.
     looped: bool  # It was stopped, having written more than could have been said.
+    length: int  # In tokens, with the one that ends it.
 
 
 class Recogniser:
@@ -56,24 +57,32 @@ class Recogniser:
 
     def decode(self, encoding: Encoding, hint: str = "") -> Reading:
         """`hint` is text whose words and spellings become more likely."""
+        return self.readings(encoding, hint, beams=1)[0]
+
+    def readings(self, encoding: Encoding, hint: str, beams: int) -> list[Reading]:
+        """One for each beam, likeliest first."""
         prompt = (self.tokens(f"<|startofprev|> {hint}") if hint else []) + self._task
         most = _SPARE_TOKENS + round(_TOKENS_PER_S * encoding.duration_s)
         [result] = self._network.generate(
             ctranslate2.StorageView.from_array(encoding.states[None]),
             [prompt],
-            beam_size=1,
+            beam_size=beams,
+            num_hypotheses=beams,
             # CTranslate2 writes at most half of this length, and counts the prompt in it.
             max_length=most + max(most, len(prompt)),
             return_scores=True,
             return_no_speech_prob=True,
         )
-        [ids] = result.sequences_ids
-        return Reading(
-            text=self._tokenizer.decode(ids).strip(),
-            log_probability=result.scores[0] * len(ids) / (len(ids) + 1),
-            no_speech=result.no_speech_prob,
-            looped=len(ids) >= most,
-        )
+        return [
+            Reading(
+                text=self._tokenizer.decode(ids).strip(),
+                log_probability=score * len(ids) / (len(ids) + 1),
+                no_speech=result.no_speech_prob,
+                looped=len(ids) >= most,
+                length=len(ids) + 1,
+            )
+            for ids, score in zip(result.sequences_ids, result.scores, strict=True)
+        ]
 
 
 def encode_silence(network: ctranslate2.models.Whisper) -> NDArray[np.float32]:

@@ -15,7 +15,7 @@ from agents.nlp.matching.keywords import Keywords
 from agents.nlp.matching.overlap import stems
 from agents.nlp.matching.passages import Passages
 from agents.nlp.matching.rows import Rows
-from agents.nlp.matching.spelling import Speller
+from agents.nlp.matching.spelling import SoundAlikes, Speller
 from agents.nlp.matching.tables import Tables
 from agents.nlp.matching.vocabulary import Vocabulary
 from agents.nlp.settings import NlpSettings
@@ -84,6 +84,7 @@ class Knowledge:
             for words in texts:
                 self.owners[words].append(answer)
         self._sorted_examples = sorted(self.owners)
+        self.sound_alikes = SoundAlikes(self.owners, self.lexicon)
         self.first_words = {words.partition(" ")[0] for words in self.owners}
 
     def closed(self, day: date) -> set[str]:

@@ -1,12 +1,13 @@
-"""Mends a slip of the finger, by the words that the kiosk knows."""
+"""Mends a slip of the finger or of the ear, by the words that the kiosk knows."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, JaroWinkler
 
-from agents.nlp.language.lexicon import plain
+from agents.nlp.language.lexicon import Lexicon, content_words, plain
 from agents.nlp.language.sounds import similarity
 
 _WORD = re.compile(r"[^\W\d_]{4,30}")
@@ -14,6 +15,10 @@ _MOST_MENDED = 8  # Text with more unknown words is in another language, or in n
 _LONG_LETTERS = 8  # Such a word is still recognisable with two slips in it.
 _SAME_SOUND = 0.95
 _SHORTEST_HALF = 3
+_MISHEARD = 0.45  # "Toys" and "toilets". It only ever leads to a question back.
+_BARELY_MISHEARD = 0.8
+_MENDED_WORDS = range(3, 15)  # Fewer give no context, and more are no simple question.
+_COMPARED, _MOST_GUESSES = 12, 3
 
 
 class Speller:
@@ -46,3 +51,44 @@ class Speller:
             if similarity(word, known, self._language) >= _SAME_SOUND:
                 return known
         return ""
+
+
+class SoundAlikes:
+    """What misheard words may have been, by the words of the kiosk's questions."""
+
+    def __init__(self, examples: Iterable[str], lexicon: Lexicon) -> None:
+        """`examples` are plain."""
+        self._lexicon = lexicon
+        self._pairs = {pair for example in examples for pair in pairwise(["", *example.split()])}
+        words = {word for _, word in self._pairs}
+        self._words = sorted(word for word in words if self._has_meaning(word))
+        self._is_known = words.__contains__
+
+    def of(self, text: str) -> list[tuple[str, float]]:
+        """The text with one word replaced by one that sounds like it, and their similarity."""
+        words = plain(text).split()
+        if len(words) not in _MENDED_WORDS:
+            return []
+        guesses = []
+        for at, word in enumerate(words):
+            for other, alike in self._like(word, words[at - 1] if at else ""):
+                guess = " ".join([*words[:at], other, *words[at + 1 :]])
+                guesses.append((guess + "?" * text.endswith("?"), alike))
+        return sorted(guesses, key=lambda each: -each[1])[:_MOST_GUESSES]
+
+    def _like(self, word: str, before: str) -> Iterator[tuple[str, float]]:
+        if not self._has_meaning(word):
+            return
+        near = process.extract(word, self._words, scorer=JaroWinkler.similarity, limit=_COMPARED)
+        for known, _, _ in near:
+            # A word's beginning is its clearest part, and its neighbour says what can stand there.
+            fits = known[0] == word[0] and (before, known) in self._pairs
+            least = _MISHEARD if fits and not self._is_known(word) else _BARELY_MISHEARD
+            for other in dict.fromkeys((known, known.removesuffix("s"))):
+                alike = similarity(word, other, self._lexicon.language)
+                if alike >= least and other.removesuffix("s") != word.removesuffix("s"):
+                    yield other, alike
+                    break
+
+    def _has_meaning(self, word: str) -> bool:
+        return word.isalpha() and bool(content_words(word, self._lexicon))

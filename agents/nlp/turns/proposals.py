@@ -1,6 +1,7 @@
 """Makes a proposal of a turn. It changes nothing, so it can run on every revision."""
 
 from datetime import datetime
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from agents.nlp.matching.ladder import Ladder
 from agents.nlp.matching.plan import Part
 from agents.nlp.responders.sheet import Replies
 from agents.nlp.turns.completeness import DOUBTFUL, FINISHED, bare_completeness, completeness
+from agents.nlp.turns.hearing import Heard, plan_heard
 from agents.nlp.turns.labels import bare_label, bare_number, picked_option, without_preamble
 from agents.nlp.turns.revisions import Draft
 from bus.events import Label, Proposal, Reply
@@ -27,8 +29,14 @@ _SURE_OF_URGENCY = 0.6
 def propose(
     draft: Draft, context: Context, knowledge: Knowledge, now: datetime, *, use_model: bool = True
 ) -> Proposal:
+    words = sum(len(getattr(cause, "text", "").split()) for cause in draft.causes)
+    sure = sum(len(getattr(each, "text", "").split()) * each.confidence for each in draft.causes)
+    heard = sure / words if words else 1.0
+
     def read(text: str) -> Proposal:
-        return _Reading(text[-MAX_CHARS:], context, knowledge, now, use_model).proposal()
+        text = text[-MAX_CHARS:]
+        doubt = Heard.of(text, draft.causes, heard) if use_model and not draft.typed else None
+        return _Reading(text, context, knowledge, now, use_model).proposal(doubt)
 
     text = draft.text
     if draft.added is None:
@@ -37,9 +45,6 @@ def propose(
         text, proposal = draft.added, alone
     else:
         proposal = _continued(read(text), plain(draft.added), context, knowledge)
-    words = sum(len(getattr(cause, "text", "").split()) for cause in draft.causes)
-    sure = sum(len(getattr(each, "text", "").split()) * each.confidence for each in draft.causes)
-    heard = sure / words if words else 1.0
     certainty = proposal.certainty
     is_sure = proposal.sure
     if proposal.question_back and heard < _HEARD_WELL:
@@ -99,10 +104,10 @@ class _Reading:
         self._ladder = Ladder(knowledge, now, use_model=use_model)
         self._replies = Replies(knowledge, now.date(), context.speed)
 
-    def proposal(self) -> Proposal:
+    def proposal(self, heard: Heard | None) -> Proposal:
         urgent = self._ladder.urgent(self._text)
         ordinary = self._naming(
-            self._repetition() or self._goodbye() or self._bare() or self._request()
+            self._repetition() or self._goodbye() or self._bare() or self._request(heard)
         )
         if urgent is None:
             return ordinary
@@ -194,8 +199,13 @@ class _Reading:
             return None
         return self._replies.of_plan((Part(self._text, "intent", match.confidence, match.answer),))
 
-    def _request(self) -> Proposal:
-        plan = self._ladder.plan(self._text, self._context.topic)
+    def _request(self, heard: Heard | None) -> Proposal:
+        planner = partial(self._ladder.plan, topic=self._context.topic)
+        plan = (
+            plan_heard(self._text, heard, planner, self._knowledge)
+            if heard
+            else planner(self._text)
+        )
         last, answered = plan[-1], [part for part in plan if part.confidence]
         return Proposal(
             text=self._text,

@@ -28,8 +28,8 @@ def arguments(skill: Skill, request: Request, earlier: str, lexicon: Lexicon) ->
     found: dict[str, Any] = {}
     for question in _questions(earlier, lexicon):
         with suppress(NotUnderstood):  # It was asked about then.
-            found |= _values(question, skill, today, lexicon)
-    found |= _values(request.text, skill, today, lexicon)
+            found |= values_in(question, skill, today, lexicon)
+    found |= values_in(request.text, skill, today, lexicon)
     if text := request.text or earlier:
         found |= {each.name: text for each in skill.parameters if each.kind is str}
     return {name: value for name, value in found.items() if value is not _DENIED}
@@ -37,7 +37,7 @@ def arguments(skill: Skill, request: Request, earlier: str, lexicon: Lexicon) ->
 
 def holds_argument(text: str, skill: Skill, lexicon: Lexicon) -> bool:
     try:
-        return bool(_values(text, skill, ANY_DAY, lexicon))
+        return bool(values_in(text, skill, ANY_DAY, lexicon))
     except NotUnderstood:
         return True
 
@@ -53,7 +53,7 @@ def _questions(earlier: str, lexicon: Lexicon) -> list[str]:
     return questions
 
 
-def _values(text: str, skill: Skill, today: date, lexicon: Lexicon) -> dict[str, Any]:
+def values_in(text: str, skill: Skill, today: date, lexicon: Lexicon) -> dict[str, Any]:
     kinds = {parameter.kind for parameter in skill.parameters}
     if kinds <= {str, Request}:
         return {}

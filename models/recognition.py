@@ -1,0 +1,39 @@
+"""What the engine asks of a speech recogniser. Whisper's prompts and scores stay behind this."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Hint:
+    """Words to favour. A backend takes as many as it can afford, from the first on."""
+
+    terms: Sequence[str] = ()
+    is_word: bool = False  # The sound is too short or unclear to be a sentence.
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    text: str
+    accuracy: float  # The expected share of its words that are right, if it is speech at all.
+    speech_log_odds: float  # That it is speech, and not words written for a noise.
+    log_weight: float = 0.0  # Its likelihood, beside the others of the same reading.
+
+
+class Utterance(Protocol):
+    """A sound made ready to be read, once or several times."""
+
+    def read(self, hint: Hint, *, thorough: bool = False) -> Sequence[Hypothesis]:
+        """At least one, likeliest first. A `thorough` reading may cost more, to find rivals."""
+
+    def fitting(self, terms: Sequence[str]) -> Sequence[str]:
+        """Those of the terms that a first reading would take as its hint."""
+
+
+class SpeechToText(Protocol):
+    def listen(self, samples: NDArray[np.float32]) -> Utterance:
+        """Takes up to 30 s at 16 kHz. Any thread may call it."""

@@ -1,0 +1,89 @@
+"""Whisper as a `SpeechToText`: its prompts, and what its scores mean."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models.recognition import Hint, Hypothesis
+from models.whisper.recogniser import Encoding, Reading, Recogniser
+
+# For a sound too short or unclear to be a sentence, where Whisper has no context to go on.
+_SHORT_WORDS = {
+    "en": "Hello. Thanks. Mm-hmm. Yes. No. Stop. Wait.",
+    "fr": "Bonjour. Merci. Mm-hmm. Oui. Non. Stop.",
+    "de": "Hallo. Danke. Mhm. Ja. Nein. Stopp.",
+    "es": "Hola. Gracias. Ajá. Sí. No. Para.",
+}
+# After the terms, it tells Whisper that the list is over. Other languages are heard better without.
+_OPENING = {"en": "Hello."}
+# Each token of a prompt costs time, so a short question, which is read quickly, gets fewer.
+_TOKENS_PER_S, _LEAST_TOKENS, _MOST_TOKENS = 36, 32, 112
+_MOST_TERMS = _MOST_TOKENS // 2
+_BEAMS = 4
+
+_CLEAR_LOG_ODDS = 3.7
+_PER_LOG_PROBABILITY = 3.0
+_PER_NO_SPEECH = 4.0
+_LOOP_LOG_ODDS = 1.0  # A loop is always sure of itself, which flatters the mean of its tokens.
+# The share of right words, by the mean log probability of the tokens. See scripts/eval_speech.py.
+_ACCURACY = {-1.2: 0.4, -0.8: 0.55, -0.5: 0.8, -0.25: 0.93, 0.0: 0.99}
+_FEW_WORDS = 2  # Their log probability tells more of case and punctuation than of the words.
+
+_LOOP = re.compile(r"\b(\w.*?)\b[^\w\s]*(?:\s+\1\b[^\w\s]*){2,}.*", re.IGNORECASE)
+_ECHOED_WORD = re.compile(r"^([^\W\d]+[.!?])(?: \1)+$")
+
+
+@dataclass(frozen=True)
+class Whisper:
+    recogniser: Recogniser
+    language: str
+
+    def listen(self, samples: NDArray[np.float32]) -> "_Encoded":
+        return _Encoded(self.recogniser, self.language, self.recogniser.encode(samples))
+
+
+@dataclass(frozen=True)
+class _Encoded:
+    recogniser: Recogniser
+    language: str
+    encoding: Encoding
+
+    def read(self, hint: Hint, *, thorough: bool = False) -> list[Hypothesis]:
+        terms = self._within(hint.terms, _MOST_TOKENS) if thorough else self.fitting(hint.terms)
+        listed = f"{', '.join(terms)}. " if terms else ""
+        ending = _SHORT_WORDS if hint.is_word else _OPENING
+        prompt = f"{listed[:1].upper()}{listed[1:]}{ending.get(self.language, '')}".strip()
+        readings = self.recogniser.readings(self.encoding, prompt, _BEAMS if thorough else 1)
+        return [_judged(reading) for reading in readings]
+
+    def fitting(self, terms: Sequence[str]) -> list[str]:
+        room = round(_TOKENS_PER_S * self.encoding.duration_s)
+        return self._within(terms, min(max(room, _LEAST_TOKENS), _MOST_TOKENS))
+
+    def _within(self, terms: Sequence[str], room: int) -> list[str]:
+        fitting = []
+        for term in dict.fromkeys(terms[:_MOST_TERMS]):
+            # Whisper would take "<|" for the start of an instruction.
+            if "<|" not in term and (cost := len(self.recogniser.tokens(f" {term},"))) <= room:
+                fitting.append(term)
+                room -= cost
+        return fitting
+
+
+def _judged(reading: Reading) -> Hypothesis:
+    text = _LOOP.sub(r"\1", reading.text) if reading.looped else reading.text
+    text = _ECHOED_WORD.sub(r"\1", text)
+    log_odds = (
+        _CLEAR_LOG_ODDS
+        + _PER_LOG_PROBABILITY * reading.log_probability
+        - _PER_NO_SPEECH * reading.no_speech
+        - _LOOP_LOG_ODDS * reading.looped
+    )
+    accuracy = float(np.interp(reading.log_probability, [*_ACCURACY], [*_ACCURACY.values()]))
+    if len(text.split()) <= _FEW_WORDS:
+        accuracy = max(accuracy, 1 / (1 + math.exp(-log_odds)))
+    return Hypothesis(text, accuracy, log_odds, reading.log_probability * reading.length)

@@ -1,0 +1,84 @@
+"""What the recogniser is told to expect, and when it must look again."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from agents.voice.expectation import OpenQuestion
+from agents.voice.frame import Frame
+from agents.voice.transcriber import Transcriber
+from avatar.kiosk.expected import expectation
+from avatar.kiosk.versions import Versions
+from bus.events import Card, Decision
+from models.recognition import Hypothesis
+from scripts.eval_orders import KIOSK
+
+SPEECH = [Frame(32 * at, np.zeros(512, np.float32), 1.0, -20, -60) for at in range(80)]
+
+
+class Scripted:
+    """A recogniser that gives these readings in turn, and has room for 30 terms."""
+
+    def __init__(self, readings):
+        self.readings, self.hints = list(readings), []
+
+    def listen(self, samples):
+        return self
+
+    def fitting(self, terms):
+        return terms[:30]
+
+    def read(self, hint, thorough=False):
+        self.hints.append(list(hint.terms[:30]))
+        return [Hypothesis(text, accuracy, 5) for text, accuracy in self.readings.pop(0)]
+
+
+@pytest.fixture(scope="module")
+def expected(runtime, tmp_path_factory):
+    """From the saved version, as the voice process gets it."""
+    folder = shutil.copytree(KIOSK, tmp_path_factory.mktemp("kiosk") / "coffee")
+    names = [f"Anna {first}{last}" for first in ("Bel", "Cor", "Dun") for last in "abcdefghiklmnop"]
+    rows = (f"{at},Where is {name}?,In.\n" for at, name in enumerate([*names, "Nadia Okafor"]))
+    with (folder / "answers.csv").open("a") as sheet:
+        sheet.writelines(rows)
+    versions = Versions(folder, "test", runtime)
+    versions.accept(versions.read())
+    saved = versions.last_good()
+    versions.discard()
+    return expectation(saved.kiosk, saved.content)
+
+
+def transcribe(expected, *readings, question=None):
+    recogniser = Scripted(readings)
+    transcriber = Transcriber(recogniser)
+    transcriber.expect(expected)
+    *_, words = transcriber.transcribe(SPEECH, question=question)
+    return words, recogniser.hints
+
+
+def test_a_clear_reading_expects_the_skills_values_and_is_read_once(expected):
+    _, [hint] = transcribe(expected, [("A large latte for my friend.", 0.95)])
+    assert "cappuccino" in hint
+
+
+def test_a_name_that_did_not_fit_is_found_by_its_sound(expected):
+    rivals = [("Where is Nadia Oak of four?", 0.9), ("Where is Nadia Okafor?", 0.9)]
+    words, (first, second) = transcribe(expected, [("Where is Nadya Ockafer?", 0.9)], rivals)
+    assert "Nadia Okafor" not in first and "Nadia Okafor" in second
+    assert words.text == "Where is Nadia Okafor?"
+    assert [each.text for each in words.alternatives] == ["Where is Nadia Oak of four?"]
+
+
+def test_doubtful_talk_of_other_things_is_read_again_with_no_terms(expected):
+    talk = "She walked slowly across those frozen fields towards {} village."
+    words, hints = transcribe(expected, [(talk.format("latte"), 0.7)], [(talk.format("that"), 0.7)])
+    assert hints[1] == [] and "latte" not in words.text
+
+
+def test_the_cards_are_expected_while_they_are_shown(expected):
+    question = OpenQuestion()
+    for cards in ((Card(id="a", title="Carrot cake"),), ()):
+        question.follow(Decision(rule="r", action="show", channel="screen", cards=cards))
+        _, [hint] = transcribe(expected, [("The cake.", 0.99)], question=question)
+        assert (hint[0] == "Carrot cake") == bool(cards)
