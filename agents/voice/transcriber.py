@@ -3,6 +3,7 @@
 import math
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,6 +21,7 @@ _FAIRLY_SURE, _FAINTLY_NEAR, _VERY_NEAR = 0.945, 0.5, 0.85
 _OTHER_SPEECH = 0.4  # The share of unknown words in speech that is not about the kiosk.
 _LONG_WORDS = 9  # A shorter request may well be half a name that was misheard.
 _LONGEST_REQUEST_WORDS = 32
+_RECITED_SHARE, _SLOWEST_WORD_MS = 0.65, 700
 _MOST_NEAR_MISSES = 6
 _PER_UNKNOWN_WORD = 1.0  # Log odds against a reading, for each word that the kiosk does not know.
 _LEAST_SHARE = 0.05
@@ -70,6 +72,9 @@ class Transcriber:
         terms = utterance.fitting((*offered, *expected.first))
         first = utterance.read(Hint(terms))[0]
         words = believe(first, frames)
+        if _is_recited(first, terms, frames):
+            yield None
+            return believe(utterance.read(Hint())[0], frames)
         if first.accuracy >= _CERTAIN or not (terms or expected.known):
             return words
         if _is_other_speech(first, words, expected):
@@ -82,7 +87,20 @@ class Transcriber:
             return words
         yield None
         hint = Hint((*[*missed][:_MOST_NEAR_MISSES], *offered, *expected.first))
-        return _weighed(utterance.read(hint, thorough=True), frames, expected)
+        rivals = utterance.read(hint, thorough=True)
+        rivals = [each for each in rivals if not _is_recited(each, hint.terms, frames)]
+        return _weighed(rivals, frames, expected) if rivals else words
+
+
+def _is_recited(reading: Hypothesis, terms: Sequence[str], frames: Sequence[Frame]) -> bool:
+    """Whether it is mostly the terms, and either in their own order or too few for the sound."""
+    words, listed = words_of(reading.text), set(words_of(" ".join(terms)))
+    if not words or sum(word in listed for word in words) < _RECITED_SHARE * len(words):
+        return False
+    said = " ".join(words)
+    is_in_order = any(said.startswith(" ".join(words_of(f"{a} {b}"))) for a, b in pairwise(terms))
+    voiced_ms = FRAME_MS * sum(frame.speech >= 0.5 for frame in frames)
+    return is_in_order or voiced_ms > _SLOWEST_WORD_MS * (len(words) + 1)
 
 
 def _has_near_miss(reading: Hypothesis, missed: Mapping[str, float], expected: Expectation) -> bool:
@@ -97,9 +115,8 @@ def _has_near_miss(reading: Hypothesis, missed: Mapping[str, float], expected: E
 def _is_other_speech(reading: Hypothesis, words: Words, expected: Expectation) -> bool:
     """Whether the terms can only have done harm: to talk of other things, or to a noise."""
     is_foreign = len(expected.unknown(reading.text)) >= _OTHER_SPEECH * words.count
-    is_recited = len(reading.text.split(",")) > max(2, words.count / 2)
     is_talk = words.count >= (_LONG_WORDS if is_foreign else _LONGEST_REQUEST_WORDS)
-    return not words.text or is_recited or is_talk
+    return not words.text or is_talk
 
 
 def _weighed(rivals: Sequence[Hypothesis], frames: Sequence[Frame], expected: Expectation) -> Words:

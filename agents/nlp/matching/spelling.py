@@ -62,7 +62,10 @@ class SoundAlikes:
         self._pairs = {pair for example in examples for pair in pairwise(["", *example.split()])}
         words = {word for _, word in self._pairs}
         self._words = sorted(word for word in words if self._has_meaning(word))
-        self._is_known = words.__contains__
+        self._after: dict[tuple[str, str], list[str]] = {}
+        for before, word in sorted(self._pairs):
+            if self._has_meaning(word):
+                self._after.setdefault((before, word[0]), []).append(word)
 
     def of(self, text: str) -> list[tuple[str, float]]:
         """The text with one word replaced by one that sounds like it, and their similarity."""
@@ -79,11 +82,10 @@ class SoundAlikes:
     def _like(self, word: str, before: str) -> Iterator[tuple[str, float]]:
         if not self._has_meaning(word):
             return
-        near = process.extract(word, self._words, scorer=JaroWinkler.similarity, limit=_COMPARED)
-        for known, _, _ in near:
-            # A word's beginning is its clearest part, and its neighbour says what can stand there.
-            fits = known[0] == word[0] and (before, known) in self._pairs
-            least = _MISHEARD if fits and not self._is_known(word) else _BARELY_MISHEARD
+        # A word's beginning is its clearest part, and its neighbour says what can stand there.
+        fitting = [] if (before, word) in self._pairs else self._after.get((before, word[0]), [])
+        for known in dict.fromkeys((*_spelt_like(word, fitting), *_spelt_like(word, self._words))):
+            least = _MISHEARD if known in fitting else _BARELY_MISHEARD
             for other in dict.fromkeys((known, known.removesuffix("s"))):
                 alike = similarity(word, other, self._lexicon.language)
                 if alike >= least and other.removesuffix("s") != word.removesuffix("s"):
@@ -92,3 +94,8 @@ class SoundAlikes:
 
     def _has_meaning(self, word: str) -> bool:
         return word.isalpha() and bool(content_words(word, self._lexicon))
+
+
+def _spelt_like(word: str, words: Sequence[str]) -> list[str]:
+    near = process.extract(word, words, scorer=JaroWinkler.similarity, limit=_COMPARED)
+    return [each for each, _, _ in near]

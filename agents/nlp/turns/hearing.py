@@ -19,7 +19,7 @@ _EXPLAINED, _LEAST_VALUES = 0.7, 2
 _EXPLAINED_CHANCE = 0.9
 _HEARD_FAIRLY = 0.6  # Heard or explained less well, any word that a skill cannot place matters.
 _LEAST_AGREEMENT = 0.7  # Among the readings that mean something.
-_CLEAR = 0.97  # Of the hearing or of the meaning. Either rules out a question that sounds alike.
+_CLEAR_MEANING, _CLEAR_HEARING = 0.9, 0.97  # Either rules out a question that sounds alike.
 _GUESS_CHANCE = 0.45
 _SAME_SOUND = 0.85  # "Prize" for "price", which needs no asking if only one has an answer.
 _MOST_RIVALS = 3
@@ -56,7 +56,8 @@ def plan_heard(text: str, heard: Heard, plan: Callable[[str], Plan], knowledge: 
         and _is_answer(other[0])
     ]
     if _is_answer(part):
-        if part.answer in knowledge.rows and max(part.confidence, heard.confidence) < _CLEAR:
+        is_clear = part.confidence >= _CLEAR_MEANING or heard.confidence >= _CLEAR_HEARING
+        if part.answer in knowledge.rows and not is_clear:
             rivals += _examples_like(text, knowledge)
         chances = defaultdict[object, float](float)
         own = max(
