@@ -27,7 +27,7 @@ class Hypothesis:
 class Utterance(Protocol):
     """A sound made ready to be read, once or several times."""
 
-    def read(self, hint: Hint, *, thorough: bool = False) -> Sequence[Hypothesis]:
+    def read(self, hint: Hint | None, *, thorough: bool = False) -> Sequence[Hypothesis]:
         """At least one, likeliest first. A `thorough` reading may cost more, to find rivals."""
 
     def fitting(self, terms: Sequence[str]) -> Sequence[str]:

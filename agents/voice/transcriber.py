@@ -14,14 +14,16 @@ from bus.events import Alternative
 from models.recognition import Hint, Hypothesis, SpeechToText
 
 _WORD_MS = 1100  # With the quiet before and after it.
-_CLEAR = 0.87  # The accuracy of a reading that is taken at once,
-_CERTAIN = 0.975  # and of one that is even if it all but has a name.
+_CLEAR = 0.74  # The accuracy of a reading that is taken at once,
+_CERTAIN = 0.97  # and of one that is even if it all but has a name.
 _NEAR_NAME = 0.65  # The similarity in sound that is meant by "all but".
-_FAIRLY_SURE, _FAINTLY_NEAR, _VERY_NEAR = 0.945, 0.5, 0.85
+_FAIRLY_SURE, _FAINTLY_NEAR, _VERY_NEAR = 0.91, 0.5, 0.85
 _OTHER_SPEECH = 0.4  # The share of unknown words in speech that is not about the kiosk.
 _LONG_WORDS = 9  # A shorter request may well be half a name that was misheard.
 _LONGEST_REQUEST_WORDS = 32
 _RECITED_SHARE, _SLOWEST_WORD_MS = 0.65, 700
+_SENTENCE_WORDS = 4
+_SOME_OTHER_SPEECH = 0.2
 _MOST_NEAR_MISSES = 6
 _PER_UNKNOWN_WORD = 1.0  # Log odds against a reading, for each word that the kiosk does not know.
 _LEAST_SHARE = 0.05
@@ -62,9 +64,13 @@ class Transcriber:
     ) -> Generator[None, None, Words]:
         utterance = self._recogniser.listen(np.concatenate([frame.samples for frame in frames]))
         yield None
+        is_word = len(frames) * FRAME_MS <= _WORD_MS
         if not is_clearly_speech(frames):  # The recogniser would hear the terms in a laugh.
-            return believe(utterance.read(Hint(is_word=True))[0], frames)
-        if len(frames) * FRAME_MS <= _WORD_MS:
+            words = believe(utterance.read(Hint(is_word=True))[0], frames)
+            if is_word or words.count < _SENTENCE_WORDS:
+                return words
+            yield None  # It is speech after all, which a room's echoes hid from the detector.
+        elif is_word:
             return believe(utterance.read(Hint(offered, is_word=True))[0], frames)
 
         expected = self._expected
@@ -74,14 +80,19 @@ class Transcriber:
         words = believe(first, frames)
         if _is_recited(first, terms, frames):
             yield None
-            return believe(utterance.read(Hint())[0], frames)
+            return believe(utterance.read(None)[0], frames)
         if first.accuracy >= _CERTAIN or not (terms or expected.known):
             return words
         if _is_other_speech(first, words, expected):
             if first.accuracy >= _CLEAR and words.text:
                 return words
             yield None
-            return believe(utterance.read(Hint())[0], frames)
+            return believe(utterance.read(None)[0], frames)
+        if first.accuracy < _FAIRLY_SURE and _may_be_planted(first, terms, expected):
+            yield None
+            bare = utterance.read(None)[0]
+            if bare.accuracy >= first.accuracy and _unknown_share(bare, expected) >= _OTHER_SPEECH:
+                return believe(bare, frames)
         missed = expected.near_misses(first.text)
         if first.accuracy >= _CLEAR and not _has_near_miss(first, missed, expected):
             return words
@@ -103,6 +114,17 @@ def _is_recited(reading: Hypothesis, terms: Sequence[str], frames: Sequence[Fram
     return is_in_order or voiced_ms > _SLOWEST_WORD_MS * (len(words) + 1)
 
 
+def _unknown_share(reading: Hypothesis, expected: Expectation) -> float:
+    return len(expected.unknown(reading.text)) / max(len(words_of(reading.text)), 1)
+
+
+def _may_be_planted(reading: Hypothesis, terms: Sequence[str], expected: Expectation) -> bool:
+    """Whether it has one of the terms, which the hint alone may have put there."""
+    said = f" {' '.join(words_of(reading.text))} "
+    is_odd = reading.accuracy < _CLEAR or _unknown_share(reading, expected) >= _SOME_OTHER_SPEECH
+    return is_odd and any(f" {' '.join(words_of(term))} " in said for term in terms)
+
+
 def _has_near_miss(reading: Hypothesis, missed: Mapping[str, float], expected: Expectation) -> bool:
     if any(term in expected.names and missed[term] >= _NEAR_NAME for term in missed):
         return True
@@ -114,7 +136,7 @@ def _has_near_miss(reading: Hypothesis, missed: Mapping[str, float], expected: E
 
 def _is_other_speech(reading: Hypothesis, words: Words, expected: Expectation) -> bool:
     """Whether the terms can only have done harm: to talk of other things, or to a noise."""
-    is_foreign = len(expected.unknown(reading.text)) >= _OTHER_SPEECH * words.count
+    is_foreign = _unknown_share(reading, expected) >= _OTHER_SPEECH
     is_talk = words.count >= (_LONG_WORDS if is_foreign else _LONGEST_REQUEST_WORDS)
     return not words.text or is_talk
 

@@ -17,9 +17,10 @@ from bus.events import Event, Reply, Transcript
 # A request that a skill's values and the words of its examples account for is for that skill.
 _EXPLAINED, _LEAST_VALUES = 0.7, 2
 _EXPLAINED_CHANCE = 0.9
-_HEARD_FAIRLY = 0.6  # Heard or explained less well, any word that a skill cannot place matters.
+# Heard or explained less well than this, any word that a skill cannot place matters.
+_HEARD_FAIRLY, _EXPLAINED_FAIRLY = 0.45, 0.6
 _LEAST_AGREEMENT = 0.7  # Among the readings that mean something.
-_CLEAR_MEANING, _CLEAR_HEARING = 0.9, 0.97  # Either rules out a question that sounds alike.
+_CLEAR_MEANING, _CLEAR_HEARING = 0.9, 0.96  # Either rules out a question that sounds alike.
 _GUESS_CHANCE = 0.45
 _SAME_SOUND = 0.85  # "Prize" for "price", which needs no asking if only one has an answer.
 _MOST_RIVALS = 3
@@ -151,9 +152,8 @@ def _checked(part: Part, heard: Heard, knowledge: Knowledge) -> Part:
     has_room = listed_parameters(skill) == skill.parameters and hearing.values < len(
         skill.parameters
     )
-    is_lost = hearing.trails or (
-        hearing.is_strange and min(heard.confidence, hearing.explained) < _HEARD_FAIRLY
-    )
+    is_poor = heard.confidence < _HEARD_FAIRLY or hearing.explained < _EXPLAINED_FAIRLY
+    is_lost = hearing.trails or (hearing.is_strange and is_poor)
     if part.is_sure and (hearing.is_guess or (has_room and is_lost)):
         return _asking(replace(part, confidence=_GUESS_CHANCE), skill.id)
     return part

@@ -21,7 +21,7 @@ MAX_CHARS = 2000  # Over two minutes of speech. Of a longer turn, the end is rea
 _SLOWER, _SLOWEST = 0.85, 0.7
 # A short word is a little like anything, so only a row that is much like it answers it.
 _MIN_BARE_SIMILARITY = 0.6
-_HEARD_WELL = 0.8
+_HEARD_WELL = 0.65
 _SURE_ALONE = 0.9
 _SURE_OF_URGENCY = 0.6
 

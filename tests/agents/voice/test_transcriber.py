@@ -30,7 +30,7 @@ class Scripted:
         return terms[:30]
 
     def read(self, hint, thorough=False):
-        self.hints.append(list(hint.terms[:30]))
+        self.hints.append(list(hint.terms[:30]) if hint else [])
         return [Hypothesis(text, accuracy, 5) for text, accuracy in self.readings.pop(0)]
 
 

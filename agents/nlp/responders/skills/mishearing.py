@@ -137,11 +137,17 @@ def _sounded(
             (value, score), rival = alike[0], alike[1][1] if alike[1:] else 0
             if any(spoken(each.value, lexicon) == value for each in inside):
                 continue  # The odd word only stands beside it.
+            if len(_places(inside)) > 1 and _swallows(inside, value, lexicon):
+                continue  # A longer value that was heard whole is likelier than its rival.
             is_short = len(phonemes(value, lexicon.language)) <= _SHORT_PHONEMES
             has_numbers = all(word in value.split() for word in run if word[0].isdigit())
             is_sure = score >= (_SAME_IF_SHORT if is_short else _SAME) and score - rival >= _LEAD
             if is_sure or not is_short or score >= _ALIKE_IF_SHORT:
                 yield _Span(first, end, value, score, is_sure and has_numbers)
+
+
+def _swallows(inside: list[_Span], value: str, lexicon: Lexicon) -> bool:
+    return any(f" {spoken(each.value, lexicon)} " not in f" {value} " for each in inside)
 
 
 def _alike(run: list[str], menu: _Menu, lexicon: Lexicon) -> list[tuple[str, float]]:
