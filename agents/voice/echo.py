@@ -14,11 +14,13 @@ from models.silero import FRAME_SAMPLES
 
 _ECHO_MS = 600  # The latest that an echo arrives.
 _TAIL_MS = 1400  # How long a room may ring after it.
+_FINDING_FRAMES = 8  # About the longest that it takes to find an echo.
 _BINS = FRAME_SAMPLES + 1
 _EDGES = np.unique(np.geomspace(12, _BINS + 8, 22).astype(int) - 8)  # From 60 Hz, wider upwards.
 _CENTRES = (_EDGES[:-1] + _EDGES[1:]) / 2
 _WINDOW = np.sqrt(np.hanning(FRAME_SAMPLES) * 2).astype(np.float32)
 
+_CANCELLED_SHARE, _CANCELLED_RATE = 0.7, 0.3  # With less left than this, subtraction is working.
 _UNFOUND_ECHO = 1e-4  # What a client's own canceller may leave, as a share of the played power.
 _DISTORTION = 0.01  # The share of the echo that no linear path explains: in its own band,
 _SPREAD = 0.0005  # and in each other one.
@@ -37,6 +39,7 @@ class EchoFilter:
     def __init__(self, half_duplex: bool) -> None:
         self._half_duplex = half_duplex
         self._played = np.zeros(SEARCH_SAMPLES + PATH_SAMPLES, np.float32)
+        self._heard = np.zeros(_FINDING_FRAMES * FRAME_SAMPLES, np.float32)
         self._silent_ms = _ECHO_MS + _TAIL_MS
         self._finder = DelayFinder()
         self._path: EchoPath | None = None
@@ -44,6 +47,7 @@ class EchoFilter:
         self._scale = np.ones(len(_CENTRES))
         self._previous = np.zeros(FRAME_SAMPLES, np.float32)
         self._hold_frames = 0
+        self._saved_power = 0.0
         self.unsuppressed = self._previous  # The last frame, with the room's noise still in it.
         self.is_echo = False  # The last frame held nothing that the echo does not explain.
 
@@ -58,13 +62,18 @@ class EchoFilter:
     def is_muted(self) -> bool:
         return self._half_duplex and self._silent_ms < _ECHO_MS
 
+    @property
+    def _is_cancelled(self) -> bool:
+        return self._path is not None and self._saved_power > 0
+
     def clean(self, heard: Samples, played: Samples) -> Samples:
         self._silent_ms = 0 if played.any() else self._silent_ms + FRAME_MS
         self.is_echo, self.unsuppressed = False, heard
         if self._half_duplex or self._silent_ms >= _ECHO_MS + _TAIL_MS:
             return np.zeros_like(heard) if self.is_muted else heard
         self._played = np.concatenate([self._played[FRAME_SAMPLES:], played])
-        self._finder.step(heard, self._played[-SEARCH_SAMPLES:])
+        self._heard = np.concatenate([self._heard[FRAME_SAMPLES:], heard])
+        self._finder.step(heard, self._played[-SEARCH_SAMPLES:], self._is_cancelled)
         if self._finder.delay is not None:
             return self._suppress(*self._subtract(heard - heard.mean(), self._finder.delay))
         self._path = None
@@ -75,10 +84,14 @@ class EchoFilter:
     def _subtract(self, heard: Samples, delay: int) -> tuple[Samples, Samples]:
         """Gives what is left, and how much of that is expected to be echo in each band."""
         if self._path is None:
-            self._path = EchoPath(heard, self._played, delay)
+            self._path = EchoPath(self._heard, self._played, delay)
             self._scale = np.full(len(_CENTRES), 2.0)
         rest = self._path.subtract(heard, self._played, delay)
+        if rest.var() > 2 * heard.var():  # What was subtracted had not come, as in a dropout.
+            rest = heard
         self.unsuppressed = rest
+        saved = float(_CANCELLED_SHARE * heard.var() - rest.var())
+        self._saved_power += _CANCELLED_RATE * (saved - self._saved_power)
         echo = _in_bands(self._path.echo_power)
         self._ringing = np.maximum(_RING * self._ringing, _DISTORTION * echo + _SPREAD * echo.sum())
         self._late = _LATE_RING * self._late + _LATE_SHARE * echo

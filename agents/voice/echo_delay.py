@@ -21,7 +21,8 @@ _ALIKE_NOW = 0.55
 _ALIKE_LATELY, _LATELY_RATE = 0.42, 0.35
 _ALIKE_FOR_LONG, _LONG_RATE = 0.13, 0.05
 _SUSPECT_LATELY = 0.26  # Another voice seldom gets this far, and is then heard a frame later.
-_BETTER_BY = 2.0  # For another delay to replace the known one. Reflections stay below it.
+_SUSPECT_FRAMES = 4  # In a row make it an echo: one from afar is never very like its source.
+_BETTER_BY = 3.0  # For another delay to replace the known one. Reflections stay below it.
 _GONE_BELOW = 0.03
 _GONE_FRAMES = 30
 
@@ -32,9 +33,9 @@ class DelayFinder:
         self.suspects_another = False  # The last frame was like an echo at some other delay.
         self._lately = np.zeros(_LAGS, np.float32)
         self._for_long = np.zeros(_LAGS, np.float32)
-        self._missing_frames = 0
+        self._suspect_frames = self._missing_frames = 0
 
-    def step(self, heard: Samples, played: Samples) -> None:
+    def step(self, heard: Samples, played: Samples, is_cancelled: bool) -> None:
         """`played` ends where the frame `heard` does."""
         self.suspects_another = False
         if played.var() < _AUDIBLE_POWER / 100:
@@ -42,14 +43,20 @@ class DelayFinder:
         now = _likeness(heard, played[-SEARCH_SAMPLES:])
         self._lately += _LATELY_RATE * (now - self._lately)
         self._for_long += _LONG_RATE * (now - self._for_long)
-        if (delay := self._rival(self._lately, _ALIKE_LATELY)) is not None:
+        if is_cancelled:  # Then the delay is right, even where a reflection is more alike.
+            self._missing_frames = 0
+            return
+        is_suspect = self._rival(self._lately, _SUSPECT_LATELY) is not None
+        self._suspect_frames = self._suspect_frames + 1 if is_suspect else 0
+        persists = self.delay is None and self._suspect_frames >= _SUSPECT_FRAMES
+        enough = _SUSPECT_LATELY if persists else _ALIKE_LATELY
+        if (delay := self._rival(self._lately, enough)) is not None:
             self._for_long[:] = self._lately * _ALIKE_FOR_LONG  # It still favours the old delay.
             self.delay, self._missing_frames = delay, 0
         elif (delay := self._rival(self._for_long, _ALIKE_FOR_LONG)) is not None:
             self.delay, self._missing_frames = delay, 0
         else:
-            signs = self._rival(now, _ALIKE_NOW), self._rival(self._lately, _SUSPECT_LATELY)
-            self.suspects_another = signs != (None, None)
+            self.suspects_another = is_suspect or self._rival(now, _ALIKE_NOW) is not None
             self._forget_if_gone(played)
 
     def _rival(self, likeness: Samples, enough: float) -> int | None:

@@ -12,10 +12,10 @@ from models.silero import FRAME_SAMPLES
 
 _PARTS = 24  # Of a frame each, so 0.77 s of reverberation is subtracted.
 PATH_SAMPLES = (_PARTS + 1) * FRAME_SAMPLES
-_EARLY_SAMPLES = 96  # The path starts before its strongest arrival.
+_EARLY_SAMPLES = 400  # What was found may be a strong reflection, with sound before it.
 _BINS = FRAME_SAMPLES + 1
 # The share of an echo's power that is expected in each part, before anything is known.
-_PRIOR = np.array([1.0, *(0.1 * 0.82 ** np.arange(_PARTS - 1))], np.float32)[:, None]
+_PRIOR = np.array([1.0, 0.3, *(0.1 * 0.82 ** np.arange(_PARTS - 2))], np.float32)[:, None]
 _DRIFT = 0.002  # How much of the path may change in a frame.
 _MISFIT_RATE = 0.2
 
@@ -37,10 +37,11 @@ Spectra = NDArray[np.complex64]
 
 class EchoPath:
     def __init__(self, heard: Samples, played: Samples, delay: int) -> None:
+        """`heard` is the last few frames, which show how loud the echo may be."""
         self._found = delay
         self._delay, self._slide = float(delay), 0.0
-        loudest = self._delayed(played)[-4 * FRAME_SAMPLES :].reshape(4, -1).var(axis=1).max()
-        power_gain = min(heard.var() / (loudest + 1e-6), 10) + 1e-4
+        source = self._delayed(played)[-len(heard) :]
+        power_gain = min(_loudest(heard) / (_loudest(source) + 1e-6), 10) + 1e-4
         self._response = np.zeros((_PARTS, _BINS), np.complex64)
         self._doubt = np.repeat(_PRIOR * np.float32(power_gain), _BINS, axis=1)
         self._other_power = np.zeros(_BINS, np.float32)
@@ -111,6 +112,10 @@ class EchoPath:
         self._echo_energy += _MISFIT_RATE * (float(echo @ echo) - self._echo_energy)
         unexplained = _MISFIT_RATE * float(rest @ rest)
         return _MISFIT_RATE * min((self._misfit / (self._echo_energy + unexplained + 1e-9)) ** 2, 1)
+
+
+def _loudest(sound: Samples) -> float:
+    return float(sound.reshape(-1, FRAME_SAMPLES).var(axis=1).max())
 
 
 def _spectra(sound: Samples) -> Spectra:

@@ -38,12 +38,14 @@ class VoiceGate:
             self._await_onset(frame)
 
     def _await_onset(self, frame: Frame) -> None:
-        stands_out = frame.over_room_db >= _ONSET_OVER_ROOM_DB and not frame.is_echo
+        # Until an echo is found, a frame that is like one may yet be how a voice begins.
+        is_known_echo = frame.is_echo and frame.echo_delay_ms is not None
+        stands_out = frame.over_room_db >= _ONSET_OVER_ROOM_DB and not is_known_echo
         if frame.speech < _RISING_SPEECH or not stands_out:
             self._rising_since_ms = None
         elif self._rising_since_ms is None:
             self._rising_since_ms = frame.start_ms
-        elif frame.speech >= _ONSET_SPEECH:
+        elif frame.speech >= _ONSET_SPEECH and not frame.is_echo:
             self.speaking = True
             self.start_ms, self.end_ms = self._rising_since_ms, frame.end_ms
             self._rising_since_ms = None

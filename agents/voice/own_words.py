@@ -6,13 +6,15 @@ from collections.abc import Sequence
 
 from rapidfuzz import fuzz
 
-from agents.voice.frame import Frame
+from agents.voice.frame import FRAME_MS, Frame
 from bus.events import Marks, Playback, Word
 
 _KEPT_WORDS = 200  # More than are said in the longest stretch.
 _ASSUMED_DELAY_MS = 250
 _REACTION_MS = 150  # Nobody repeats a word sooner than this after hearing it.
 _BEFORE_ONSET_MS = 500  # Whisper is also given the sound before a voice began.
+_FINDING_MS = 400
+_SHORTEST_WORD_MS = 100
 _ALIKE = 80  # In per cent of letters, as Whisper misspells a word that it hears badly.
 _LETTERS_WITHOUT_ECHO = 20  # With no echo in the sound, fewer may well be the visitor's own.
 _LETTERS_AT_AN_EDGE = 8
@@ -42,6 +44,8 @@ class OwnWords:
 
     def remove(self, text: str, frames: Sequence[Frame], start_ms: int, end_ms: int) -> str:
         """`text` without the sentences at its edges that the avatar was saying just then."""
+        if _began_an_echo(frames, start_ms):
+            return ""
         self._advance(end_ms)
         delays = [frame.echo_delay_ms for frame in frames if frame.echo_delay_ms is not None]
         delay_ms = delays[0] if delays else _ASSUMED_DELAY_MS
@@ -70,6 +74,16 @@ class OwnWords:
             word = self._to_come.popleft()
             start_ms, end_ms = origin_ms + word.start_ms, origin_ms + word.end_ms
             self._said.append(Word(word=word.word, start_ms=start_ms, end_ms=end_ms))
+
+
+def _began_an_echo(frames: Sequence[Frame], start_ms: int) -> bool:
+    """The sound was over as soon as an echo was found. Whisper makes words of such a scrap."""
+    since = [frame for frame in frames if frame.start_ms >= start_ms]
+    found_ms = next((f.start_ms for f in since if f.echo_delay_ms is not None), start_ms)
+    if not start_ms < found_ms <= start_ms + _FINDING_MS:
+        return False
+    voiced = [f for f in since if f.start_ms >= found_ms and f.speech >= 0.5 and not f.is_echo]
+    return len(voiced) * FRAME_MS < _SHORTEST_WORD_MS
 
 
 def _letters(text: str) -> str:
