@@ -19,6 +19,7 @@ _NOISE_BELOW = 0.3
 
 _CLEAR_SPEECH = 0.9  # The detector's probability, which noise seldom holds
 _CLEAR_FRAMES = 8  # for this many frames.
+_FAINT_SPEECH, _SENTENCE_FRAMES, _SENTENCE_DB = 0.75, 50, 18.0
 
 _LAUGH_OR_COUGH = re.compile(r"\b(?:(?:h[ae]h?){2,}|hah?|heh|ahem|achoo|ugh)\b\W*", re.IGNORECASE)
 
@@ -44,12 +45,21 @@ def is_clearly_speech(frames: Sequence[Frame]) -> bool:
     return sum(frame.speech >= _CLEAR_SPEECH for frame in frames) >= _CLEAR_FRAMES
 
 
+def may_be_a_sentence(frames: Sequence[Frame]) -> bool:
+    """Long, loud and at times like a voice, which is all that shows of speech in a large hall."""
+    is_voiced = max(frame.speech for frame in frames) >= _FAINT_SPEECH
+    return is_voiced and len(frames) >= _SENTENCE_FRAMES and _over_room_db(frames) >= _SENTENCE_DB
+
+
+def _over_room_db(frames: Sequence[Frame]) -> float:
+    # Against the room as it is known by the end: a crowd that has just arrived is part of it.
+    return max(frame.level_db for frame in frames) - frames[-1].room_db
+
+
 def _log_odds(reading: Hypothesis, frames: Sequence[Frame]) -> float:
     detector_doubt = max(_DETECTOR_SURE - max(frame.speech for frame in frames), 0)
-    # Against the room as it is known by the end: a crowd that has just arrived is part of it.
-    over_room_db = max(frame.level_db for frame in frames) - frames[-1].room_db
     return (
         reading.speech_log_odds
         - _PER_DETECTOR_DOUBT * detector_doubt
-        - _PER_DB_BURIED * max(_STANDS_OUT_DB - over_room_db, 0)
+        - _PER_DB_BURIED * max(_STANDS_OUT_DB - _over_room_db(frames), 0)
     )

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from agents.voice.confidence import Words, believe, is_clearly_speech
+from agents.voice.confidence import Words, believe, is_clearly_speech, may_be_a_sentence
 from agents.voice.expectation import Expectation, OpenQuestion, words_of
 from agents.voice.frame import FRAME_MS, Frame
 from bus.events import Alternative
@@ -19,7 +19,8 @@ _CERTAIN = 0.97  # and of one that is even if it all but has a name.
 _NEAR_NAME = 0.65  # The similarity in sound that is meant by "all but".
 _FAIRLY_SURE, _FAINTLY_NEAR, _VERY_NEAR = 0.91, 0.5, 0.85
 _OTHER_SPEECH = 0.4  # The share of unknown words in speech that is not about the kiosk.
-_LONG_WORDS = 9  # A shorter request may well be half a name that was misheard.
+_MISHEARD_NAME_WORDS = 3  # So many unknown words may all be one name.
+_LONG_WORDS = 9  # From here, one wrong ordinary word seldom changes the answer.
 _LONGEST_REQUEST_WORDS = 32
 _RECITED_SHARE, _SLOWEST_WORD_MS = 0.65, 700
 _SENTENCE_WORDS = 4
@@ -66,8 +67,10 @@ class Transcriber:
         yield None
         is_word = len(frames) * FRAME_MS <= _WORD_MS
         if not is_clearly_speech(frames):  # The recogniser would hear the terms in a laugh.
-            words = believe(utterance.read(Hint(is_word=True))[0], frames)
-            if is_word or words.count < _SENTENCE_WORDS:
+            vague = utterance.read(Hint(is_word=True))[0]
+            words = believe(vague, frames)
+            count = len(words_of(vague.text)) if may_be_a_sentence(frames) else words.count
+            if is_word or count < _SENTENCE_WORDS:
                 return words
             yield None  # It is speech after all, which a room's echoes hid from the detector.
         elif is_word:
@@ -137,8 +140,8 @@ def _has_near_miss(reading: Hypothesis, missed: Mapping[str, float], expected: E
 def _is_other_speech(reading: Hypothesis, words: Words, expected: Expectation) -> bool:
     """Whether the terms can only have done harm: to talk of other things, or to a noise."""
     is_foreign = _unknown_share(reading, expected) >= _OTHER_SPEECH
-    is_talk = words.count >= (_LONG_WORDS if is_foreign else _LONGEST_REQUEST_WORDS)
-    return not words.text or is_talk
+    is_foreign &= len(expected.unknown(reading.text)) > _MISHEARD_NAME_WORDS
+    return not words.text or is_foreign or words.count >= _LONGEST_REQUEST_WORDS
 
 
 def _weighed(rivals: Sequence[Hypothesis], frames: Sequence[Frame], expected: Expectation) -> Words:

@@ -11,14 +11,15 @@ from agents.nlp.language.quantities import ANY_DAY, NotUnderstood
 from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.matching.plan import Part, Plan
 from agents.nlp.responders.skills.arguments import values_in
-from agents.nlp.responders.skills.mishearing import hear, listed_parameters
+from agents.nlp.responders.skills.mishearing import Hearing, hear, listed_parameters
 from bus.events import Event, Reply, Transcript
 
 # A request that a skill's values and the words of its examples account for is for that skill.
 _EXPLAINED, _LEAST_VALUES = 0.7, 2
 _EXPLAINED_CHANCE = 0.9
 # Heard or explained less well than this, any word that a skill cannot place matters.
-_HEARD_FAIRLY, _EXPLAINED_FAIRLY = 0.45, 0.6
+_HEARD_FAIRLY, _EXPLAINED_FAIRLY = 0.55, 0.6
+_HEARD_BADLY = 0.5  # Half of the words are then wrong, and any of them may be a value.
 _LEAST_AGREEMENT = 0.7  # Among the readings that mean something.
 _CLEAR_MEANING, _CLEAR_HEARING = 0.9, 0.96  # Either rules out a question that sounds alike.
 _GUESS_CHANCE = 0.45
@@ -124,7 +125,7 @@ def _with_values(text: str, plan: Plan, heard: Heard, knowledge: Knowledge) -> P
         for skill in knowledge.skills.values()
         if listed_parameters(skill) and found <= {skill.id} and not plan[0].earlier
         if (hearing := hear(text, skill, knowledge.lexicon)).explained >= _EXPLAINED
-        and hearing.values >= _LEAST_VALUES
+        and hearing.values >= (1 if _is_plainly_for(skill.id, plan, hearing) else _LEAST_VALUES)
     ]
     if len(fitting) == 1:
         chance = max(_EXPLAINED_CHANCE, *(part.confidence for part in plan if part.answer), 0)
@@ -137,6 +138,10 @@ def _with_values(text: str, plan: Plan, heard: Heard, knowledge: Knowledge) -> P
         text=knowledge.phrases["fallback"]
     )  # There is no asking back about one part of several.
     return tuple(part if part.is_sure else Part(part.text, reply=again) for part in parts)
+
+
+def _is_plainly_for(skill: str, plan: Plan, hearing: Hearing) -> bool:
+    return hearing.explained == 1 and plan[0].offers == (skill,)
 
 
 def _checked(part: Part, heard: Heard, knowledge: Knowledge) -> Part:
@@ -154,6 +159,8 @@ def _checked(part: Part, heard: Heard, knowledge: Knowledge) -> Part:
     )
     is_poor = heard.confidence < _HEARD_FAIRLY or hearing.explained < _EXPLAINED_FAIRLY
     is_lost = hearing.trails or (hearing.is_strange and is_poor)
-    if part.is_sure and (hearing.is_guess or (has_room and is_lost)):
+    if part.is_sure and (
+        hearing.is_guess or (has_room and is_lost) or heard.confidence < _HEARD_BADLY
+    ):
         return _asking(replace(part, confidence=_GUESS_CHANCE), skill.id)
     return part

@@ -1,5 +1,6 @@
 """Finds a skill's `Literal` values in speech by their sound, and notices one that was lost."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -73,7 +74,7 @@ def hear(text: str, skill: Skill, lexicon: Lexicon) -> Hearing:
         mended[each.first : each.end] = [menu.values[each.value]]
     said = [word for at, word in enumerate(words) if word != "," and at not in _places(spans)]
     return Hearing(
-        " ".join(mended).replace(" ,", ",") if heard else text,
+        _as_written(mended, text, lexicon) if heard else text,
         len(spans),
         is_guess=not all(each.is_sure for each in heard),
         is_broken=not menu.pieces.isdisjoint(words[at] for at in left),
@@ -104,6 +105,14 @@ def _menu(listed: tuple[Parameter, ...], examples: tuple[str, ...], lexicon: Lex
         frozenset(frame),
         frozenset(links),
     )
+
+
+def _as_written(words: list[str], text: str, lexicon: Lexicon) -> str:
+    """It may be said back to the visitor, so "i d" becomes "I'd" again."""
+    line = f" {' '.join(words)} "
+    for written in re.findall(r"[^\W\d]+['\u2019][^\W\d]+", text):
+        line = line.replace(f" {spoken(written, lexicon)} ", f" {written} ")
+    return line.strip().replace(" ,", ",")
 
 
 def _is_slight(word: str, lexicon: Lexicon) -> bool:
