@@ -21,7 +21,7 @@ _CENTRES = (_EDGES[:-1] + _EDGES[1:]) / 2
 _WINDOW = np.sqrt(np.hanning(FRAME_SAMPLES) * 2).astype(np.float32)
 
 _CANCELLED_SHARE, _CANCELLED_RATE = 0.7, 0.3  # With less left than this, subtraction is working.
-_UNFOUND_ECHO = 1e-4  # What a client's own canceller may leave, as a share of the played power.
+_UNFOUND_ECHO = 1e-3  # What a client's own canceller may leave, as a share of the played power.
 _DISTORTION = 0.01  # The share of the echo that no linear path explains: in its own band,
 _SPREAD = 0.0005  # and in each other one.
 _RING = 0.75  # The power that is left of those a frame later.
