@@ -51,7 +51,18 @@ from bus.events.session import (
     Video,
 )
 from bus.events.speaker import VISEMES, Marks, Speech, SpeechDone, Viseme, Word
-from bus.events.vision import Direction, Face, Faces, Gesture, GestureName, Presence, Release
+from bus.events.vision import (
+    Direction,
+    Face,
+    Faces,
+    Gesture,
+    GestureName,
+    Lips,
+    LipState,
+    Presence,
+    Release,
+    Talker,
+)
 from bus.events.voice import Alternative, Noise, Transcript, VoiceActivity
 from bus.events.workers import Assignment, Heartbeat, Joined, Seat
 
@@ -85,6 +96,8 @@ __all__ = [
     "Label",
     "Level",
     "Line",
+    "LipState",
+    "Lips",
     "Marks",
     "Media",
     "Missed",
@@ -109,6 +122,7 @@ __all__ = [
     "State",
     "Status",
     "Talk",
+    "Talker",
     "Touch",
     "Transcript",
     "Turn",

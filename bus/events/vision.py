@@ -15,6 +15,7 @@ class Presence(Event, frozen=True, kw_only=True, tag="vision.presence"):
 
     people: int
     engaged: bool = False  # Someone stopped and looked, and has not left since.
+    visitor: int = 0  # Their face's id, which lasts for as long as the track is certain.
     hidden: bool = False  # The visitor's face has been out of view for over a second.
     since_ms: int = 0
     """When the visitor's face was lost if it is `hidden`, and otherwise since when it has been
@@ -38,6 +39,30 @@ class Faces(Event, frozen=True, kw_only=True, tag="vision.faces"):
     """Sent when a face has moved noticeably, and twice a second while the visitor's is seen."""
 
     faces: tuple[Face, ...]
+
+
+LipState = Literal["moving", "resting", "unknown"]
+
+
+class Talker(Value, frozen=True, kw_only=True):
+    """What one face did during a span."""
+
+    id: int  # As in `Face`.
+    lips: LipState  # "resting" only if they could be seen well enough for speech to have shown.
+    attention: float
+    x: float
+    y: float
+    distance_m: float
+    engaged: bool
+
+
+class Lips(Event, frozen=True, kw_only=True, tag="vision.lips"):
+    """The faces that are near enough to address the kiosk, from `start_ms` to `end_ms`.
+
+    It is sent as soon as anyone's lips change, and otherwise every 400 ms while there is a face.
+    """
+
+    faces: tuple[Talker, ...]
 
 
 class Gesture(Event, frozen=True, kw_only=True, tag="vision.gesture"):
