@@ -262,6 +262,7 @@ class Actions:
                 self.drop(cue, why.rule, "the visit is over")
         memory.recent.clear()
         memory.spoken.void_revision()
+        memory.speakers.forget_visit()
         self.stop(why.aside)
         self._show(Screen(), why.aside)
         self._express("neutral", why.aside)

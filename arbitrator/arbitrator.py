@@ -13,10 +13,21 @@ from arbitrator.matrix import CHANNELS, Matrix
 from arbitrator.memory import Memory
 from arbitrator.settings import TurnSettings
 from arbitrator.signals import Signal
-from bus.events import Channel, Cue, Decision, Event, Gesture, OperatorCommand, Rival, Selection
+from bus.events import (
+    Channel,
+    Cue,
+    Decision,
+    Event,
+    Gesture,
+    OperatorCommand,
+    Rival,
+    Selection,
+    Turn,
+)
 
 _SPEECH: tuple[Channel] = ("speech",)
 _SNAPSHOTS = msgspec.json.Decoder(dict[str, Any])
+_UNLIKELY = 0.5
 _RECENT_CUES = 32  # Nobody makes as many gestures within one turn.
 
 
@@ -90,7 +101,7 @@ class Arbitrator:
     def _heeds(self, turn: Signal) -> bool:
         memory = self._memory
         contest = self._evaluator.judge(
-            turn, _SPEECH, memory.recent, memory.context(), self._actions.obstacle
+            memory.attribute(turn), _SPEECH, memory.recent, memory.context(), self._actions.obstacle
         ).get("speech")
         return bool(contest and contest.winner and contest.winner.rule.action != "ignore")
 
@@ -114,7 +125,7 @@ class Arbitrator:
         if turn := memory.spoken.close(memory.now_ms, settings):
             # Spoken words that still wait for a gesture are an earlier revision of these.
             memory.recent = [cue for cue in memory.recent if not cue.turn or cue.turn.typed]
-            self._offer(turn)
+            self._offer(memory.attribute(turn))
 
     def _reconsider(self) -> None:
         for cue in [cue for cue in self._memory.recent if cue.waits]:
@@ -182,6 +193,15 @@ class Arbitrator:
             rivals = tuple(rival for contest in contests.values() for rival in contest.rivals)
             self._actions.drop(cue, "no_rule", _reason_for_none(rivals), rivals)
 
+    def _note_speaker(self, match: Match, turn: Turn | None) -> None:
+        speakers, speaker = self._memory.speakers, turn.speaker if turn else None
+        if match.rule.action != "ignore":
+            speakers.ignored, speakers.focus = 0, speaker.face if speaker else 0
+            if speaker and speaker.face:
+                speakers.level_db = self._memory.spoken.level_db
+        elif speaker and speaker.addressed < _UNLIKELY:
+            speakers.ignored += 1
+
     def _act(self, match: Match, rivals: tuple[Rival, ...]) -> None:
         channel = match.rule.channel
         words = next((cue for cue in match.cues if cue.turn and channel == "speech"), None)
@@ -189,6 +209,7 @@ class Arbitrator:
         turn = words.turn if words else None
         self._actions.perform(match, Why(match.name, match.causes, hops, rivals, turn))
         if words:
+            self._note_speaker(match, turn)
             if not words.get("same_answer") and words.get("label") != "backchannel":
                 acted = match.rule.action in ("answer", "confirm", "choose", "choose_card")
                 reply = words.question_back if match.rule.action == "confirm" else words.reply

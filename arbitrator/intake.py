@@ -13,6 +13,7 @@ from bus.events import (
     Event,
     Faces,
     Gesture,
+    Lips,
     Noise,
     OperatorCommand,
     Playback,
@@ -77,7 +78,11 @@ class Intake:
         memory, settings, now_ms = self._memory, self._settings, self._memory.now_ms
         if isinstance(event, TypedText | Selection | Talk):
             memory.visit.touch(now_ms)
+        if isinstance(event, TypedText | Selection | Talk | Touch):
+            memory.speakers.touched_ms = now_ms
         match event:
+            case Lips():
+                yield from self._lips(event)
             case VoiceActivity() if memory.spoken.hear_voice(event, now_ms, settings):
                 yield Signal.of(event, now_ms, "voice.began")
             case Transcript() | Noise():
@@ -87,12 +92,7 @@ class Intake:
             case Playback():
                 yield from self._playback(event)
             case Faces():
-                for face in event.faces:
-                    if face.engaged:
-                        if memory.visit.identity.watched_ms is not None:
-                            memory.visit.identity.watched_ms = event.end_ms
-                        yield Signal.of(event, now_ms, "visitor.moved", x=face.x, y=face.y)
-                        break
+                yield from self._faces(event)
             case Presence() if not memory.visit.is_outdated(event):
                 yield from self._presence(event)
             case Touch():
@@ -130,6 +130,24 @@ class Intake:
             memory.visit.keep(memory.now_ms, self._settings.linger_ms)
             signal.owed = False
         return signal
+
+    def _lips(self, lips: Lips) -> Iterator[Signal]:
+        speakers, spoken, now_ms = self._memory.speakers, self._memory.spoken, self._memory.now_ms
+        had_rested = speakers.rested_ms(now_ms)
+        speakers.see(lips)
+        if spoken.open and spoken.voice_on:
+            # Lips that start to move are a new onset: the voice so far was someone else's.
+            is_onset = had_rested and not speakers.rested_ms(now_ms)
+            yield Signal.of(lips, now_ms, "voice.began" if is_onset else "voice.continues")
+
+    def _faces(self, event: Faces) -> Iterator[Signal]:
+        memory = self._memory
+        visitors = [face for face in event.faces if face.engaged]
+        if visitors and memory.visit.identity.watched_ms is not None:
+            memory.visit.identity.watched_ms = event.end_ms
+        askers = [face for face in event.faces if face.id == memory.speakers.focus != 0]
+        for face in (*askers, *visitors)[:1]:
+            yield Signal.of(event, memory.now_ms, "visitor.moved", x=face.x, y=face.y)
 
     def _presence(self, presence: Presence) -> Iterator[Signal]:
         visit, now_ms = self._memory.visit, self._memory.now_ms

@@ -4,15 +4,18 @@ from typing import Any, Literal
 
 import msgspec
 from msgspec import field
+from msgspec.structs import replace
 
 from arbitrator.screen import Screen
 from arbitrator.signals import Signal
+from arbitrator.speakers import Speakers, is_facing
 from arbitrator.turn import NEVER_MS, SpokenTurn
 from arbitrator.typed import TypedTurns
 from arbitrator.utterance import Utterance
 from arbitrator.visit import Visit
 from bus.events import State
 
+_LONG_AGO_MS = 3_600_000
 # What a rule's `context` may test.
 CONTEXT: dict[str, Any] = {
     "question": Literal["none", "yes_no", "choice"],
@@ -22,6 +25,9 @@ CONTEXT: dict[str, Any] = {
     "camera": bool,
     "engaged": bool,
     "alone_ms": int,
+    "lips_rested_ms": int,
+    "since_touch_ms": int,
+    "ignored": int,
     "in_visit": bool,
     "greeted": bool,
     "operator": bool,
@@ -40,6 +46,7 @@ class Memory(msgspec.Struct):
 
     visit: Visit = field(default_factory=Visit)
     spoken: SpokenTurn = field(default_factory=SpokenTurn)
+    speakers: Speakers = field(default_factory=Speakers)
     typed: TypedTurns = field(default_factory=TypedTurns)
     screen: Screen = field(default_factory=Screen)
     utterance: Utterance | None = None
@@ -79,6 +86,27 @@ class Memory(msgspec.Struct):
             return "listening"
         return "thinking" if self.utterance.audible is None else self.told_state or "thinking"
 
+    def attribute(self, words: Signal) -> Signal:
+        """Adds to spoken words what the camera saw meanwhile."""
+        who = self.speakers.who(words.start_ms, words.end_ms) if self.visit.camera else None
+        if who is None or words.turn is None or words.turn.typed:
+            return words
+        is_answer = words.get("label") in ("yes", "no", "number") or words.get("names_option")
+        is_known = words.get("sure") and words.get("level") not in (None, "handoff")
+        speaker = self.speakers.speaker(
+            who,
+            level_db=self.spoken.level_db,
+            certainty=1.0
+            if words.get("label") == "stop"
+            else words.get("certainty") * bool(is_known),
+            answers_question=bool(self.screen.question and is_answer),
+        )
+        words.turn = replace(words.turn, speaker=speaker)
+        words.fields |= {"lips": speaker.lips, "facing": is_facing(speaker.gaze)}
+        words.fields |= {"addressed": speaker.addressed, "distance_m": speaker.distance_m}
+        words.fields |= {"x": who[0].x, "y": who[0].y}
+        return words
+
     def context(self) -> dict[str, Any]:
         return {
             "state": self.state,
@@ -89,6 +117,9 @@ class Memory(msgspec.Struct):
             "camera": self.visit.camera,
             "engaged": self.visit.engaged,
             "alone_ms": self.visit.alone_ms(self.now_ms),
+            "lips_rested_ms": self.speakers.rested_ms(self.now_ms),
+            "since_touch_ms": min(self.now_ms - self.speakers.touched_ms, _LONG_AGO_MS),
+            "ignored": self.speakers.ignored,
             "in_visit": self.visit.open,
             "greeted": self.visit.greeted,
             "operator": self.now_ms < self.operator_until_ms,

@@ -16,6 +16,7 @@ from bus.events import (
     JournalEntry,
     Label,
     Level,
+    LipState,
     Marks,
     Outcome,
     Progress,
@@ -51,11 +52,18 @@ DERIVED: dict[str, dict[str, Any]] = {
         "urgent": bool,
         "certainty": float,
         "sure": bool,
+        "lips": LipState,
+        "facing": bool,
+        "addressed": float,
+        "distance_m": float,
+        "x": float,
+        "y": float,
     },
     "turn.revised": {},
     "turn.ignored": {"rule": str, "label": Label | Literal["unread"]},
     "voice.began": {},
     "voice.cleared": {},
+    "voice.continues": {},
     "visitor.arrived": {},
     "visitor.moved": {"x": float, "y": float},
     "visitor.left": {},
@@ -134,7 +142,7 @@ def turn_signal(words: Proposal | Transcript | TypedText, now_ms: int) -> Signal
     typed = words.typed if isinstance(words, Proposal) else isinstance(words, TypedText)
     signal = Signal.of(words, now_ms, "turn", label=UNREAD, completeness=0.0, typed=typed)
     signal.fields |= {"muted": False, "continues": False, "same_answer": False}
-    signal.fields |= {"urgent": False, "certainty": 0.0}
+    signal.fields |= {"urgent": False, "certainty": 0.0, "lips": "unknown"}
     signal.fields["duration_ms"] = words.end_ms - words.start_ms
     signal.owed = True
     proposal = ""

@@ -44,6 +44,7 @@ class SpokenTurn(msgspec.Struct):
     revision: Signal | None = None  # The latest proposal.
     unread: Signal | None = None  # A transcript that is later still.
     answered: Reply | None = None  # What was proposed for the last turn that was acted on.
+    level_db: float | None = None  # Of the latest words.
     button: Span = msgspec.field(default_factory=Span)
     playback: Span = msgspec.field(default_factory=Span)
 
@@ -87,6 +88,7 @@ class SpokenTurn(msgspec.Struct):
             self.pause_ms = max(self.pause_ms, result.end_ms)
         if isinstance(result, Noise) or not result.text or self.is_muted(result, settings):
             return
+        self.level_db = result.level_db
         latest = self.unread or self.revision
         if result.end_ms > (latest.end_ms if latest else self.closed_ms):
             self.unread = turn_signal(result, now_ms)

@@ -17,6 +17,7 @@ from bus.events.decision import (
     Evidence,
     JournalEntry,
     Rival,
+    Speaker,
     State,
     Turn,
 )
@@ -116,6 +117,7 @@ __all__ = [
     "Seat",
     "Selection",
     "SessionEnd",
+    "Speaker",
     "Speech",
     "SpeechDone",
     "StartOver",

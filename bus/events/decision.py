@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Literal
 
 from bus.events.base import Event, Value
 from bus.events.nlp import Card, Option, Reply
+from bus.events.vision import LipState
 
 State = Literal["idle", "listening", "thinking", "speaking", "asking"]
 Channel = Literal["speech", "gaze", "expression", "body", "screen", "session"]
@@ -36,6 +37,16 @@ class Rival(Value, frozen=True, kw_only=True):
     reason: str
 
 
+class Speaker(Value, frozen=True, kw_only=True):
+    """Who spoke a turn, as far as the camera could tell."""
+
+    face: int  # Its id, or 0 if no lips were seen to move.
+    lips: LipState
+    gaze: float  # 0 to 1: how squarely that face, or else the visitor's, was turned to the kiosk.
+    distance_m: float
+    addressed: float  # The chance that the words were meant for the kiosk.
+
+
 class Turn(Value, frozen=True, kw_only=True):
     """The proposal that a decision commits. Speech up to `end_ms` is dealt with."""
 
@@ -43,6 +54,7 @@ class Turn(Value, frozen=True, kw_only=True):
     text: str
     end_ms: int
     typed: bool = False
+    speaker: Speaker | None = None  # Only with a face in view.
 
 
 class Evidence(Value, frozen=True, kw_only=True):

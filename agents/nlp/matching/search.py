@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
+from agents.nlp.language.asking import lacks_kind
 from agents.nlp.language.lexicon import Lexicon, content_words, holds, plain, says, starts, without
 from agents.nlp.language.meaning import affirmed, is_refusal
 from agents.nlp.matching.confidence import Match, chance, shares, with_odds
@@ -17,6 +18,7 @@ _COVERAGE_SHARE = 0.15  # Of a similarity.
 _CLEAR = 0.9  # No more evidence is sought for a row that is this likely.
 _MIN_EXCLUDED_COSINE = 0.5
 _DENIED_COSINE = 0.85  # Without its negation, the question is all but one of the row's examples.
+_OTHER_KIND_ODDS, _SENTENCE_WORDS = 0.12, 5
 _DENIED_ODDS = 0.15  # The question denies nothing but words of the row: "I don't have a dog".
 _OFTEN_NEGATED = 0.2  # The share of such examples in a row that is there for refusals.
 # "A train ticket" is a short question that the row accounts for, but for one thing that it names.
@@ -168,6 +170,8 @@ class Search:
 
     def _odds_against(self, text: str, words: list[str], answer: str) -> float:
         odds = self._near_miss_odds(text, words, answer)
+        if self._asks_another_kind(text, answer):
+            odds = min(odds, _OTHER_KIND_ODDS)
         if affirmed(text, self._lexicon) and not self._negated_share(answer):
             denied = content_words(
                 re.split(rf"\b{self._lexicon.negation}\b", plain(text))[-1], self._lexicon
@@ -175,6 +179,14 @@ class Search:
             if denied and not self._knowledge.vocabulary.lacking(answer, denied.split()):
                 return odds * _DENIED_ODDS
         return odds
+
+    def _asks_another_kind(self, text: str, answer: str) -> bool:
+        """Such as for a price, where the row's examples and answer tell only of a place."""
+        row, lexicon = self._knowledge.rows.get(answer), self._lexicon
+        if row is None or lexicon.language != "en" or len(row.answer.split()) < _SENTENCE_WORDS:
+            return False
+        has_such_example = any(lacks_kind(example, "", lexicon) for example in row.questions)
+        return lacks_kind(text, row.answer, lexicon) and not has_such_example
 
     def _negated_share(self, answer: str) -> float:
         examples = self._knowledge.examples.get(answer, ())

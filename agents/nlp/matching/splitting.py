@@ -56,7 +56,11 @@ class _Pieces:
             if self._announces(at):
                 continue
             answer = self._matched(left).answer
-            if answer and answer == self._matched(right).answer:
+            is_chance = all(
+                starts(self._lexicon.asking, self._words(each)) for each in (left, right)
+            )
+            is_chance &= min(self._matched(each).confidence for each in (left, right)) < _POSSIBLE
+            if answer and answer == self._matched(right).answer and not is_chance:
                 return at
             if self._is_one_sentence(left, right) or self._is_one_request(at):
                 return at

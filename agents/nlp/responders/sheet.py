@@ -87,8 +87,11 @@ class Replies:
         said = [reply for reply in replies if not reply.unanswered]
         if len(replies) == 1 or not said:
             return replace(replies[0], unanswered=unanswered)
-        if unanswered:
+        asking = [reply for reply in said if reply.asks]
+        said = [reply for reply in said if not reply.asks]
+        if unanswered or asking[1:]:
             said.append(self.phrase("partly"))
+        said += asking[:1]  # It must come last, to be answered.
         *earlier, last = said
         card_options = ([] if reply.question else reply.options for reply in earlier)
         return replace(

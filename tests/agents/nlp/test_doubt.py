@@ -108,3 +108,17 @@ def test_a_doctor_who_is_not_in_the_sheet_gets_no_other_s_room(make_desk):
     desk = make_desk(f"Question,Answer\n{rows}")
     assert desk.ask("Where can I find Dr Chen?").text == "Room 2."
     assert desk.ask("Where is Dr Clarke?").answers == ()
+
+
+def test_a_price_is_not_answered_with_a_place(make_desk):
+    desk = make_desk("Question,Answer\nWhere can I park?,The car park is behind the main building.")
+    assert desk.ask("How much is it to park?").answers == ()
+    assert desk.ask("Where do I park my car?").answers != ()
+
+
+def test_a_question_back_about_one_part_comes_after_the_other_s_answer(make_desk, tmp_path):
+    (tmp_path / "tables").mkdir()
+    (tmp_path / "tables/staff.csv").write_text("Name,Room\nDr A Sample,1\nDr B Sample,2\n")
+    desk = make_desk("Question,Answer\nWhere is the pharmacy?,Upstairs.")
+    assert desk.ask("Where is Dr Sample and where is the pharmacy?").text.startswith("Upstairs.")
+    assert "room 2" in desk.ask("Number two").text
