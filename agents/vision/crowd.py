@@ -7,7 +7,7 @@ from agents.vision.head import WIDTH_M, Head
 from models.vision.hands import Skeleton
 
 _PALM_M = 0.09
-_REACH_M = 1.1  # From the head to the wrist, with some to spare.
+_REACH_M = 1.0  # From the head to the wrist, with some to spare.
 _FACE_RADIUS_M = 0.07
 _WRIST, _INDEX_TIP = 0, 8
 
@@ -16,6 +16,13 @@ _WRIST, _INDEX_TIP = 0, 8
 class Crowd:
     visitor: Head | None = None  # Where the engaged visitor was last seen.
     others: tuple[Head, ...] = ()
+    still: tuple[Head, ...] = ()  # Faces that have shown no life.
+
+    @property
+    def foremost(self) -> Head | None:
+        """The head near which a gesture is likeliest."""
+        heads = self.others or self.still
+        return self.visitor or max(heads, key=lambda head: head.width_px, default=None)
 
     @property
     def size(self) -> int:
@@ -23,19 +30,17 @@ class Crowd:
 
     def is_bystanders(self, hand: Skeleton) -> bool:
         """Until someone is engaged, any hand may turn out to be the visitor's."""
-        visitor = self.visitor
-        return visitor is not None and any(
-            _apart_m(other, hand) < _apart_m(visitor, hand) for other in self.others
-        )
+        if self.visitor is None:
+            return False
+        apart_m = _apart_m(self.visitor, hand)
+        return apart_m > _REACH_M or any(_apart_m(other, hand) < apart_m for other in self.others)
 
     def is_visitors(self, hand: Skeleton) -> bool:
-        return self._is_within(_REACH_M, hand, _WRIST) and not self.is_bystanders(hand)
+        return self.visitor is not None and not self.is_bystanders(hand)
 
-    def touches_visitors_face(self, hand: Skeleton) -> bool:
-        return self._is_within(_FACE_RADIUS_M, hand, _INDEX_TIP)
-
-    def _is_within(self, metres: float, hand: Skeleton, point: int) -> bool:
-        return self.visitor is not None and self.visitor.metres_to(hand.points[point, :2]) <= metres
+    def touches_face(self, hand: Skeleton) -> bool:
+        head = self.foremost
+        return head is not None and head.metres_to(hand.points[_INDEX_TIP, :2]) <= _FACE_RADIUS_M
 
 
 def _apart_m(head: Head, hand: Skeleton) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from agents.vision.evidence import support
 from models.vision.region import Points, heading_rad, rotation
 
-_NOSE, _RIGHT_EAR, _LEFT_EAR, _BROW, _CHIN, _UPPER_LIP, _LOWER_LIP = 1, 234, 454, 10, 152, 13, 14
+_NOSE, _RIGHT_EAR, _LEFT_EAR = 1, 234, 454
 WIDTH_M = 0.145  # From ear to ear, in an average adult.
 # Where the tip of the nose lies from the middle of the ears, in widths of the head.
 _NOSE_AHEAD = 0.75
@@ -30,7 +30,6 @@ class Head:
     width_px: float
     distance_m: float
     turn: Turn
-    lip_gap: float  # In widths of the head.
 
     @property
     def attention(self) -> float:
@@ -49,7 +48,6 @@ def measure_head(mesh: Points, focal_px: float) -> Head:
         width_px=width_px,
         distance_m=WIDTH_M * focal_px / width_px,
         turn=measure_turn(*mesh[[_NOSE, _RIGHT_EAR, _LEFT_EAR], :2]),
-        lip_gap=math.dist(mesh[_UPPER_LIP], mesh[_LOWER_LIP]) / width_px,
     )
 
 

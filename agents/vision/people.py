@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from agents.vision.crowd import Crowd
-from agents.vision.evidence import ENOUGH, support
+from agents.vision.evidence import ENOUGH
 from agents.vision.head import Head
+from agents.vision.lips import LipReader
+from agents.vision.mouth import Mouth
 from agents.vision.settings import VisionSettings
 
 _FLICKER_MS = 1100  # A face that one search misses is still there.
@@ -26,6 +28,13 @@ _LATELY_MS = 600  # A few syllables, or one swing of the head.
 _NODDING_M = 0.05  # A vigorous nod moves the ears less than this.
 
 
+@dataclass(frozen=True)
+class Glimpse:
+    head: Head
+    mouth: Mouth
+    alive: bool
+
+
 @dataclass(eq=False)
 class Person:
     id: int
@@ -33,19 +42,19 @@ class Person:
     first_seen_ms: int
     seen_ms: int
     trail: deque[tuple[int, Head]] = field(default_factory=deque)
+    lips: LipReader = field(default_factory=LipReader)
+    alive: bool = False  # Until then the face is followed, but may be a picture.
 
-    def see(self, head: Head, at_ms: int, memory_ms: int) -> None:
+    def see(self, glimpse: Glimpse, at_ms: int, memory_ms: int) -> None:
+        head = glimpse.head
+        self.alive |= glimpse.alive
+        self.lips.see(at_ms, glimpse.mouth, math.hypot(head.turn.yaw_deg, head.turn.pitch_deg))
         if at_ms - self.seen_ms > _MAX_STEP_MS * 2:
             self.trail.clear()
         self.head, self.seen_ms = head, at_ms
         self.trail.append((at_ms, head))
         while len(self.trail) > 1 and at_ms - self.trail[1][0] >= memory_ms:
             self.trail.popleft()
-
-    @property
-    def mouth(self) -> float:
-        gaps = [head.lip_gap for at_ms, head in self.trail if self.seen_ms - at_ms <= _LATELY_MS]
-        return support(max(gaps) - min(gaps), no=0.008, yes=0.04)
 
     @property
     def stays_put(self) -> bool:
@@ -89,7 +98,7 @@ class People:
 
     @property
     def present(self) -> list[Person]:
-        return [person for person in self._people if self._now_ms - person.seen_ms < _FLICKER_MS]
+        return [person for person in self._people if person.alive and self._is_recent(person)]
 
     @property
     def count(self) -> int:
@@ -101,28 +110,31 @@ class People:
         others = tuple(person.head for person in self.present if person is not self.visitor)
         return Crowd(self.visitor.head if self.visitor else None, others)
 
-    def observe(self, at_ms: int, heads: Sequence[Head], *, sign_of_life: bool) -> None:
+    def observe(self, at_ms: int, glimpses: Sequence[Glimpse], *, sign_of_life: bool) -> None:
         """`sign_of_life` is speech, or a hand where the visitor stood."""
         step_ms = min(at_ms - self._now_ms, _MAX_STEP_MS)
         if at_ms - self._now_ms >= _BLIND_MS:
             self._people.clear()
         self._now_ms = at_ms
         self._counts = [seen for seen in self._counts if at_ms - seen[0] < _FLICKER_MS]
-        self._counts.append((at_ms, len(heads)))
-        self._match(heads)
+        self._match(glimpses)
+        self._counts.append((at_ms, sum(person.seen_ms == at_ms for person in self.present)))
         if self.visitor is None:
             self._engage(self._nearest_looking(self._people))
         else:
             self._keep(self.visitor, step_ms, sign_of_life)
-        present = self.present
-        self._people = [p for p in self._people if p in present or self._is_followed(p)]
+        self._people = [p for p in self._people if self._is_recent(p) or self._is_followed(p)]
         if self.visitor and self.hidden:
             self.since_ms = self.visitor.seen_ms
+
+    def _is_recent(self, person: Person) -> bool:
+        return self._now_ms - person.seen_ms < _FLICKER_MS
 
     def _is_followed(self, person: Person) -> bool:
         return person is self.visitor and self._unseen_ms < _FLICKER_MS
 
-    def _match(self, heads: Sequence[Head]) -> None:
+    def _match(self, glimpses: Sequence[Glimpse]) -> None:
+        heads = [glimpse.head for glimpse in glimpses]
         pairs = sorted(
             (head.metres_to(person.head.centre), index, person.id, person)
             for index, head in enumerate(heads)
@@ -137,7 +149,8 @@ class People:
             if index not in owners:
                 owners[index] = Person(next(self._ids), head, self._now_ms, self._now_ms)
                 self._people.append(owners[index])
-            owners[index].see(head, self._now_ms, max(self._settings.engage_ms, _LATELY_MS))
+            memory_ms = max(self._settings.engage_ms, _LATELY_MS)
+            owners[index].see(glimpses[index], self._now_ms, memory_ms)
 
     def _could_be(self, person: Person, head: Head) -> bool:
         elapsed_s = min(self._now_ms - person.seen_ms, _FLICKER_MS) / 1000
@@ -148,7 +161,8 @@ class People:
         looking = (
             person
             for person in people
-            if person.seen_ms == self._now_ms
+            if person.alive
+            and person.seen_ms == self._now_ms
             and person.head.distance_m <= self._settings.engage_distance_m
             and person.has_stood_looking(self._settings.engage_ms)
         )

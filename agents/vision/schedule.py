@@ -1,7 +1,8 @@
 """When the models run. Faces and hands each have a schedule, by the frames' own times.
 
-One face and one hand lead, and are fitted in every frame while they move. The others are fitted,
-and new ones searched for, in a survey. A picture that stays the same is rarely searched.
+People's faces are fitted in every frame, for their lips. One hand leads, and is fitted in every
+frame while it moves. The other hand and scenery are fitted, and new ones searched for, in a survey.
+A picture that stays the same is rarely searched.
 """
 
 from collections.abc import Sequence
@@ -52,9 +53,9 @@ class Schedule:
         moving = at_ms - self.moved_ms <= _SETTLE_MS
         return bool(self.regions) and (moving or at_ms - self.fitted_ms >= _AT_REST_MS)
 
-    def after_lead(self, at_ms: int, lead: Sequence[Region]) -> Self:
-        """`lead` is empty if it was lost."""
-        return self._after(at_ms, (*lead, *self.regions[1:]))
+    def after_leads(self, at_ms: int, found: Sequence[Region], leads: int = 1) -> Self:
+        """`found` is what became of the first `leads` regions."""
+        return self._after(at_ms, (*found, *self.regions[leads:]))
 
     def after_survey(self, at_ms: int, regions: Sequence[Region], search: Search | None) -> Self:
         return replace(self, surveyed_ms=at_ms, search=search or self.search)._after(at_ms, regions)

@@ -7,7 +7,9 @@ from typing import TypeVar
 
 from agents.vision.crowd import Crowd
 from agents.vision.frames import decode, thumbnail
-from agents.vision.schedule import Schedule
+from agents.vision.life import Life, follow_lives
+from agents.vision.mouth import Mouth, read_mouth
+from agents.vision.schedule import Schedule, Search
 from bus.events import Video
 from models.runtime import Runtime
 from models.vision.faces import FaceMesh, FaceModels
@@ -15,6 +17,7 @@ from models.vision.hands import HandModels, Skeleton
 from models.vision.region import Picture, Region
 
 _MAX_FACES = 4
+_MAX_SCENERY = 8
 _MAX_HANDS = 2
 _MAX_CANDIDATES = 6  # Of one search. It bounds the cost of a crowd.
 _FIRST_FACE_SCHEDULE = Schedule(seeking_ms=380)  # With the time to be engaged, under a second.
@@ -37,6 +40,9 @@ class Scene:
     height: int = 0
     faces: Sequence[FaceMesh] = ()
     hands: Sequence[Skeleton] = ()
+    mouths: Sequence[Mouth] = ()  # One for each face.
+    lives: Sequence[Life] = ()  # One for each face, and then those of faces lately seen.
+    watched: int = 0  # How many of the faces' regions are fitted in every frame.
     face_schedule: Schedule = _FIRST_FACE_SCHEDULE
     hand_schedule: Schedule = _FIRST_HAND_SCHEDULE
 
@@ -57,16 +63,42 @@ class Sight:
         picture, at_ms = decode(frame), frame.start_ms
         if picture is None:
             return None
-        if last.face_schedule.survey_is_due(at_ms):
-            faces, face_schedule = self._survey_faces(picture, at_ms, last.face_schedule, crowd)
-        else:
-            faces, face_schedule = _follow(self._fit_face, picture, at_ms, last.face_schedule)
+        scene = self._look_at_faces(picture, at_ms, last, crowd)
         if last.hand_schedule.survey_is_due(at_ms):
-            hands, hand_schedule = self._survey_hands(picture, at_ms, last, crowd)
+            hands, schedule = self._survey_hands(picture, at_ms, last, crowd)
         else:
-            hands, hand_schedule = _follow(self._hands.fit, picture, at_ms, last.hand_schedule)
-        height, width = picture.shape[:2]
-        return Scene(at_ms, width, height, faces, hands, face_schedule, hand_schedule)
+            hands, schedule = self._follow_hand(picture, at_ms, last.hand_schedule)
+        mouths = [read_mouth(picture, face.points, hands or last.hands) for face in scene.faces]
+        return replace(scene, hands=hands, hand_schedule=schedule, mouths=mouths)
+
+    def _look_at_faces(self, picture: Picture, at_ms: int, last: Scene, crowd: Crowd) -> Scene:
+        schedule = last.face_schedule
+        surveying = schedule.survey_is_due(at_ms)
+        if surveying:
+            faces, search = self._survey_faces(picture, at_ms, last, crowd)
+        else:
+            faces, search = _fit(self._fit_face, picture, schedule.regions[: last.watched]), None
+        lives = follow_lives(picture, at_ms, faces, last.lives)
+        ranked = sorted(
+            zip(faces, lives, strict=False), key=lambda pair: _rank(pair[0], pair[1], crowd)
+        )
+        watched = min(_MAX_FACES, sum(not life.is_scenery for _, life in ranked))
+        kept = [pair for pair in ranked if pair[1].is_alive][:_MAX_FACES]
+        kept += [pair for pair in ranked if not pair[1].is_alive][:_MAX_SCENERY]
+        regions = [face.region for face, _ in kept]
+        if surveying:
+            schedule = schedule.after_survey(at_ms, regions, search)
+        else:
+            schedule = schedule.after_leads(at_ms, regions, last.watched)
+        return Scene(
+            at_ms,
+            width=picture.shape[1],
+            height=picture.shape[0],
+            faces=[face for face, _ in kept],
+            lives=[*(life for _, life in kept), *lives[len(faces) :]],
+            watched=watched,
+            face_schedule=schedule,
+        )
 
     def _fit_face(self, picture: Picture, region: Region) -> FaceMesh | None:
         """A face that is off the centre of its crop seems turned, so a sway would be a shake."""
@@ -78,20 +110,30 @@ class Sight:
         return face
 
     def _survey_faces(
-        self, picture: Picture, at_ms: int, schedule: Schedule, crowd: Crowd
-    ) -> tuple[list[FaceMesh], Schedule]:
+        self, picture: Picture, at_ms: int, last: Scene, crowd: Crowd
+    ) -> tuple[list[FaceMesh], Search | None]:
+        schedule = last.face_schedule
         faces = _fit(self._fit_face, picture, schedule.regions)
-        settled = any(_is_visitor(face, crowd) for face in faces) and len(faces) == crowd.size
+        all_found = len(faces) == len(schedule.regions) and last.watched == crowd.size
+        settled = all_found and any(_is_visitor(face, crowd) for face in faces)
         search = None
         if not settled or at_ms - schedule.search.at_ms >= _SEEKING_COMPANY_MS:
-            known = [face.region for face in faces]
+            # Someone may step in front of scenery, so a change there is not ignored.
+            known = [face.region for face in faces[: last.watched]]
             search = schedule.search.next(at_ms, thumbnail(picture), repeats=1, ignoring=known)
         if search:
-            candidates = _nearest(self._faces.search(picture, Region.whole(picture)))
-            faces = _fit(self._fit_face, picture, candidates, faces)
-        faces.sort(key=lambda face: (not _is_visitor(face, crowd), -face.region.side))
-        del faces[_MAX_FACES:]
-        return faces, schedule.after_survey(at_ms, [face.region for face in faces], search)
+            found = self._faces.search(picture, Region.whole(picture))
+            new = (each for each in found if not any(each.is_on(face.region) for face in faces))
+            faces = _fit(self._fit_face, picture, _nearest(new), faces)
+        return faces, search
+
+    def _follow_hand(
+        self, picture: Picture, at_ms: int, schedule: Schedule
+    ) -> tuple[list[Skeleton], Schedule]:
+        if not schedule.lead_is_due(at_ms):
+            return [], schedule
+        found = _fit(self._hands.fit, picture, schedule.regions[:1])
+        return found, schedule.after_leads(at_ms, [lead.region for lead in found])
 
     def _survey_hands(
         self, picture: Picture, at_ms: int, last: Scene, crowd: Crowd
@@ -114,18 +156,6 @@ class Sight:
         return hands, schedule.after_survey(at_ms, [hand.region for hand in hands], search)
 
 
-def _follow(
-    fit: Callable[[Picture, Region], _Found | None],
-    picture: Picture,
-    at_ms: int,
-    schedule: Schedule,
-) -> tuple[list[_Found], Schedule]:
-    if not schedule.lead_is_due(at_ms):
-        return [], schedule
-    found = _fit(fit, picture, schedule.regions[:1])
-    return found, schedule.after_lead(at_ms, [lead.region for lead in found])
-
-
 def _fit(
     fit: Callable[[Picture, Region], _Found | None],
     picture: Picture,
@@ -146,6 +176,10 @@ def _nearest(regions: Iterable[Region]) -> list[Region]:
     return sorted(regions, key=lambda region: -region.side)[:_MAX_CANDIDATES]
 
 
+def _rank(face: FaceMesh, life: Life, crowd: Crowd) -> tuple[bool, bool, bool, float]:
+    return not life.is_alive, life.is_scenery, not _is_visitor(face, crowd), -face.region.side
+
+
 def _is_visitor(face: FaceMesh, crowd: Crowd) -> bool:
     head, centre = crowd.visitor, (face.region.x, face.region.y)
     return head is not None and math.dist(head.centre, centre) < head.width_px
@@ -154,7 +188,7 @@ def _is_visitor(face: FaceMesh, crowd: Crowd) -> bool:
 def _hand_view(picture: Picture, crowd: Crowd, number: int) -> Region:
     """The palm detector misses hands that are very small, large or tilted, so its view varies."""
     whole = Region.whole(picture)
-    head = crowd.visitor or max(crowd.others, key=lambda head: head.width_px, default=None)
+    head = crowd.foremost
     if head and _BODY_HEADS * head.width_px < whole.side:
         x, y = head.centre
         other_scale = close = Region(x, y + head.width_px, _BODY_HEADS * head.width_px)

@@ -9,7 +9,7 @@ import pytest
 from agents.vision.crowd import Crowd
 from agents.vision.sight import Scene, Sight
 from models.runtime import Runtime
-from tests.agents.vision.footage import frame
+from tests.agents.vision.footage import frame, swaying
 from tests.clients import connect
 from tests.visitor import speak
 
@@ -21,10 +21,11 @@ def visitor(engine, data):
     @contextlib.asynccontextmanager
     async def visit(photo):
         picture = cv2.imread(str(data / f"vision/standing/{photo}.jpg"))
-        frames = [frame(only_the_face(picture), 0).jpeg]
+        frames = [frame(each, 0).jpeg for each in swaying(only_the_face(picture))]
+        shown = [frame(each, 0).jpeg for each in swaying(picture)]
 
         def show():
-            frames[:] = [frame(picture, 0).jpeg]
+            frames[:] = shown
 
         async with connect(engine.url, frames=frames) as client:
             await client.send("inspect", on=True)

@@ -1,14 +1,19 @@
 """Plays pictures to the real agent on the virtual clock. The evaluation uses this too."""
 
+import functools
+
 import av
 import cv2
 import numpy as np
 from msgspec.structs import replace
 
+from agents.vision.crowd import Crowd
 from agents.vision.head import measure_turn
 from agents.vision.head_gestures import HeadGestures
+from agents.vision.sight import Scene, Sight
 from avatar.drivers.virtual import VirtualDriver
 from bus.events import Gesture, Media, Video
+from models.runtime import Runtime
 
 
 def frame(picture, at_ms):
@@ -21,6 +26,34 @@ def still(picture, duration_ms, start_ms=0, step_ms=100):
     first = frame(picture, start_ms)
     for at_ms in range(start_ms, start_ms + duration_ms, step_ms):
         yield replace(first, start_ms=at_ms, end_ms=at_ms)
+
+
+def swaying(picture, count=12):
+    """A still photo as a living visitor: pictures that loop, in which the head sways a little."""
+    faces = _sight().look(frame(picture, 0), Scene(), Crowd()).faces
+    scale = max(picture.shape[:2]) / 640
+    y, x = np.indices(picture.shape[:2], np.float32)
+    pull = np.zeros_like(x)
+    for face in faces:
+        head = face.region
+        away = np.hypot(x / scale - head.x, y / scale - head.y) / head.side
+        pull += np.clip(3 - 4 * away, 0, 1) * scale * max(1.5, head.side / 80)
+    shifts = (np.float32(np.sin(2 * np.pi * step / count)) * pull for step in range(count))
+    return [
+        cv2.remap(picture, x + shift, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        for shift in shifts
+    ]
+
+
+def living(picture, duration_ms, start_ms=0, step_ms=100):
+    loop = [frame(each, 0) for each in swaying(picture)]
+    for at_ms in range(start_ms, start_ms + duration_ms, step_ms):
+        yield replace(loop[at_ms // 100 % len(loop)], start_ms=at_ms, end_ms=at_ms)
+
+
+@functools.cache
+def _sight():
+    return Sight(Runtime(device="cpu"))
 
 
 def clip(path):

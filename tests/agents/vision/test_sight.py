@@ -11,7 +11,7 @@ from agents.vision.sight import Sight
 from bus.core import Done, Job
 from bus.events import Decision, Faces, Presence, Release
 from models.vision.source import LANDMARKS
-from tests.agents.vision.footage import clip, frame, gestures, play, still
+from tests.agents.vision.footage import clip, frame, gestures, living, play, still
 
 
 @pytest.fixture(scope="module")
@@ -82,12 +82,13 @@ def test_a_passer_by_is_counted_but_not_engaged(agent, face):
 def test_what_counts_as_a_departure(agent, face, hidden_ms, speaking, expected):
     state = "listening" if speaking else "idle"
     told = Decision(rule="state", action="state", channel="session", value=state, end_ms=2000)
-    hidden, back = still(0 * face, hidden_ms, 2000), still(face, 2000, 2000 + hidden_ms)
-    assert engagement(play(agent, [*still(face, 2000), told, *hidden, *back])) == expected
+    hidden, back = still(0 * face, hidden_ms, 2000), living(face, 2000, 2000 + hidden_ms)
+    assert engagement(play(agent, [*living(face, 2000), told, *hidden, *back])) == expected
 
 
 def test_faces_keep_their_ids_and_left_is_the_visitors_own(agent, face):
-    frames = (frame(placed(face, 10 * step) + placed(face, 600), 100 * step) for step in range(20))
+    pairs = (placed(face, 10 * step) + placed(face, 600 - step) for step in range(20))
+    frames = (frame(pair, 100 * step) for step, pair in enumerate(pairs))
     reports = [event.faces for event in play(agent, frames) if isinstance(event, Faces)]
     first, last = (
         [each.id for each in sorted(faces, key=lambda each: each.x)]
@@ -99,7 +100,7 @@ def test_faces_keep_their_ids_and_left_is_the_visitors_own(agent, face):
 
 
 def test_a_frame_out_of_order_or_broken_is_skipped(agent, face):
-    frames = list(still(face, 2000))
+    frames = list(living(face, 2000))
     frames[2] = replace(frames[2], jpeg=b"\xff\xd8")
     frames[4:4] = [replace(frames[1], jpeg=frame(0 * face, 0).jpeg)]
     frames[6] = replace(frames[6], start_ms=10**9)
@@ -116,14 +117,18 @@ def test_only_the_newest_waiting_frame_is_looked_at(agent, face):
 
 @pytest.mark.parametrize(("hidden_ms", "tracks"), [(500, 1), (2000, 2)])
 def test_a_face_after_a_break_is_not_vouched_for(agent, face, hidden_ms, tracks):
-    hidden, back = still(0 * face, hidden_ms, 2000), still(face, 2000, 2000 + hidden_ms)
-    events = play(agent, [*still(face, 2000), *hidden, *back])
+    hidden, back = still(0 * face, hidden_ms, 2000), living(face, 2000, 2000 + hidden_ms)
+    events = play(agent, [*living(face, 2000), *hidden, *back])
     seen = [e for e in events if isinstance(e, Presence) and e.engaged and not e.hidden]
     assert len({presence.since_ms for presence in seen}) == tracks
 
 
 def test_the_next_in_the_queue_is_not_taken_for_the_one_before(agent, face):
     first, second = placed(face, 0), placed(face, 600)
-    frames = [*still(first, 2000), *still(first + second, 2000, 2000), *still(second, 2000, 4000)]
+    frames = [
+        *living(first, 2000),
+        *living(first + second, 2000, 2000),
+        *living(second, 2000, 4000),
+    ]
     seen = [e for e in play(agent, frames) if isinstance(e, Presence) and e.engaged]
     assert seen[0].since_ms < 2000 and seen[-1].since_ms > 4000 and not seen[-1].hidden
