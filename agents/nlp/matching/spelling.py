@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from rapidfuzz import process
-from rapidfuzz.distance import OSA, JaroWinkler
+from rapidfuzz.distance import OSA, Indel, JaroWinkler
 
 from agents.nlp.language.lexicon import Lexicon, content_words, plain
 from agents.nlp.language.sounds import similarity
@@ -15,6 +15,7 @@ _MOST_MENDED = 8  # Text with more unknown words is in another language, or in n
 _LONG_LETTERS = 8  # Such a word is still recognisable with two slips in it.
 _SAME_SOUND = 0.95
 _SHORTEST_HALF = 3
+_MOST_CANDIDATES = 5
 _MISHEARD = 0.45  # "Toys" and "toilets". It only ever leads to a question back.
 _BARELY_MISHEARD = 0.8
 _MENDED_WORDS = range(3, 15)  # Fewer give no context, and more are no simple question.
@@ -43,9 +44,10 @@ class Speller:
             if self._is_known(word[:cut]) and self._is_known(word[cut:]):
                 return f"{word[:cut]} {word[cut:]}"
         slips = 2 if len(word) >= _LONG_LETTERS else 1
-        for known, distance, _ in process.extract(
-            word, self._known, scorer=OSA.distance, score_cutoff=2
-        ):
+        near = process.extract(word, self._known, scorer=OSA.distance, score_cutoff=2, limit=None)
+        # A letter is more often left out than replaced: "wher" is "where", and not "when".
+        near.sort(key=lambda each: (each[1], -Indel.normalized_similarity(word, each[0])))
+        for known, distance, _ in near[:_MOST_CANDIDATES]:
             if distance <= slips and known[0] == word[0]:
                 return known
             if similarity(word, known, self._language) >= _SAME_SOUND:
