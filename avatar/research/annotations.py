@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from avatar.research.wording import describe, printable
+from avatar.research.wording import describe, printable, who_spoke
 from bus.events import (
     Decision,
     Event,
     Gesture,
+    Lips,
     Media,
     Noise,
     Playback,
@@ -15,6 +16,8 @@ from bus.events import (
     Transcript,
     VoiceActivity,
 )
+
+_LIPS_GAP_MS = 500  # Reports further apart than this had a time between them that nobody saw.
 
 
 @dataclass
@@ -34,6 +37,7 @@ class Annotator:
         self._start_ms = start_ms
         self._annotations: list[Annotation] = []
         self._lasting: dict[str, Annotation] = {}  # Those whose end is still to come.
+        self._moving: dict[int, Annotation] = {}  # By face: lips that moved in the last report.
 
     def follow(self, event: Event) -> None:
         self.end_ms = max(self.end_ms, event.published_ms - self._start_ms)
@@ -48,6 +52,8 @@ class Annotator:
                 self._end("voice: activity", event.end_ms)
             case Presence():
                 self._begin("vision: presence", event, describe(event))
+            case Lips():
+                self._follow_lips(event)
             case Gesture():
                 gesture = self._add("vision: gestures", event, describe(event))
                 if event.held:
@@ -60,6 +66,8 @@ class Annotator:
                 self._begin("arbitrator: state", event, event.value)
             case Decision():
                 self._add(f"arbitrator: {event.channel}", event, describe(event))
+                if speaker := who_spoke(event):
+                    self._add("arbitrator: who spoke", event, speaker)
             case _ if words := describe(event):
                 # A proposal has the times of its speech, but belongs where it was made.
                 at_ms = max(0, event.published_ms - self._start_ms)
@@ -74,6 +82,18 @@ class Annotator:
         for each in sorted(self._annotations, key=lambda a: (_rank(a.tier), a.tier, a.start_ms)):
             tiers.setdefault(each.tier, []).append(each)
         return tiers
+
+    def _follow_lips(self, event: Lips) -> None:
+        before, self._moving = self._moving, {}
+        for face in event.faces:
+            if face.lips != "moving":
+                continue
+            span = before.get(face.id)
+            if span and event.start_ms - self._start_ms - span.end_ms <= _LIPS_GAP_MS:
+                span.end_ms = max(span.end_ms, event.end_ms - self._start_ms)
+            else:
+                span = self._add(f"vision: face {face.id} lips", event, "moving")
+            self._moving[face.id] = span
 
     def _follow_speech(self, event: Playback) -> None:
         tier = "speaker: speech"

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from avatar.research.decisions import Difference
-from avatar.research.wording import describe, printable
+from avatar.research.wording import describe, printable, who_spoke
 from avatar.telemetry.turns import TimedTurn, TurnFinder
-from bus.events import Decision, Event
+from bus.events import Decision, Event, Lips
 
 DIVERGENCE = "From here on, the visitor was responding to what the recorded avatar did."
 
@@ -19,7 +19,7 @@ class Timeline:
         if isinstance(event, Decision):
             if event.action != "look":  # Gaze follows the visitor several times a second.
                 yield from self._decision_lines(event, " ")
-        elif words := describe(event):
+        elif not isinstance(event, Lips) and (words := describe(event)):  # Lips come as often.
             sure = f" ({event.confidence:.2f})" if event.confidence < 1 else ""
             yield self._line(event.published_ms, " ", event.source, words + sure)
         for turn in self._turns.follow(event):
@@ -37,6 +37,8 @@ class Timeline:
     def _decision_lines(self, decision: Decision, sign: str) -> Iterator[str]:
         words = f"{describe(decision)}  [{decision.rule}]"
         yield self._line(decision.published_ms, sign, "decision", words)
+        if speaker := who_spoke(decision):
+            yield f"{sign}{'':24}{speaker}"
         for rival in decision.rivals:
             yield printable(f"{sign}{'':24}{rival.rule} lost: {rival.reason}")
 

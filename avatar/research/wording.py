@@ -9,6 +9,7 @@ from bus.events import (
     Event,
     Gesture,
     Handoff,
+    Lips,
     Noise,
     OperatorCommand,
     Playback,
@@ -36,6 +37,18 @@ def describe(event: Event) -> str:
     return printable(_decision(event) if isinstance(event, Decision) else _percept(event))
 
 
+def who_spoke(event: Event) -> str:
+    """Empty unless it is a decision that ends a turn which the camera watched."""
+    speaker = event.turn.speaker if isinstance(event, Decision) and event.turn else None
+    if speaker is None:
+        return ""
+    who = f"face {speaker.face}" if speaker.face else "no known face"
+    facts = [who, f"lips {speaker.lips}"]
+    if speaker.distance_m:  # Otherwise there was no face to measure.
+        facts += [f"gaze {speaker.gaze:.0%}", f"{speaker.distance_m:.1f} m away"]
+    return f"{', '.join(facts)}: {speaker.addressed:.0%} likely meant for the kiosk"
+
+
 def _percept(event: Event) -> str:
     match event:
         case VoiceActivity():
@@ -46,6 +59,8 @@ def _percept(event: Event) -> str:
             return "a sound with no words"
         case Presence():
             return f"{event.people} in view{', engaged' if event.engaged else ''}"
+        case Lips():
+            return ", ".join(f"face {face.id}: lips {face.lips}" for face in event.faces)
         case Gesture():
             return f"{event.gesture} {event.direction or event.count or ''}".strip()
         case Release():

@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from avatar.api import Audio, PlayedAudio, Recording, Replayer, export
-from bus.events import Cue
+from bus.events import Cue, Lips, Talker
 from tests.research.scripted import record, scripted
 from tests.web.browser import chromium, new_page, until
 
@@ -29,6 +29,35 @@ def awkward(tmp_path_factory):
             scene.asks(text).wait(5000)
 
     return Replayer().open(*record(tmp_path_factory.mktemp("awkward"), scripted(play)))
+
+
+@pytest.fixture(scope="module")
+def overheard(tmp_path_factory):
+    """Two faces move their lips in turn, and then a voice comes while both rest."""
+
+    def report(scene, start_ms, *states):
+        faces = tuple(
+            Talker(id=id_, lips=lips, attention=0.9, x=0, y=0, distance_m=1, engaged=id_ == 1)
+            for id_, lips in enumerate(states, 1)
+        )
+        scene.publish(Lips(faces=faces, start_ms=start_ms, end_ms=scene.driver.now_ms), "vision")
+
+    def play(scene):
+        scene.arrives()
+        for moving in (1, 1, 2, 2, 2, 1, 0, 0, 0, 0, 0):
+            states = ["moving" if face == moving else "resting" for face in (1, 2)]
+            report(scene.wait(400), scene.driver.now_ms - 400, *states)
+        wait = scene.wait
+
+        def watch(ms):
+            for step_ms in [200] * (ms // 200) + [ms % 200]:
+                report(wait(step_ms), scene.driver.now_ms - step_ms, "resting", "resting")
+            return scene
+
+        scene.wait = watch
+        scene.asks().wait(3000)
+
+    return Replayer().open(*record(tmp_path_factory.mktemp("overheard"), scripted(play)))
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +93,30 @@ def test_an_elan_reader_opens_it_and_no_tier_overlaps_itself(awkward, tmp_path):
         spans = eaf.get_annotation_data_for_tier(tier)
         assert all(start < end for start, end, _ in spans)
         assert all(one[1] <= following[0] for one, following in pairwise(spans))
+
+
+def test_reports_of_lips_are_joined_into_spans_for_each_face(overheard, tmp_path):
+    export(overheard, tmp_path / "visit.eaf")
+    tier = pympi.Eaf(tmp_path / "visit.eaf").get_annotation_data_for_tier
+    assert tier("vision: face 1 lips") == [(8000, 8800, "moving"), (10_000, 10_400, "moving")]
+    assert tier("vision: face 2 lips") == [(8800, 10_000, "moving")]
+    assert "lips resting" in tier("arbitrator: who spoke")[0][2]
+
+
+def test_the_terminal_says_who_spoke_and_leaves_out_the_reports_of_lips(overheard, avatar_replay):
+    out = avatar_replay(overheard.path).out
+    assert "no known face, lips resting, gaze 90%, 1.0 m away" in out
+    assert "face 2" not in out
+
+
+def test_the_page_says_why_a_turn_was_let_pass(overheard, tmp_path, browser):
+    [ignored] = [e for e in overheard.events() if e.type == "decision" and e.turn]
+    export(overheard, tmp_path / "visit.html")
+    with new_page(browser) as page:
+        page.goto((tmp_path / "visit.html").as_uri())
+        page.locator(".row", has_text="ignore_other_voice").click()
+        for text in ("When do you close?", "lips resting", f"Why it was let pass{ignored.value}"):
+            expect(page.locator("#detail")).to_contain_text(text)
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".webm"])

@@ -249,6 +249,18 @@ def test_the_overlay_is_off_by_default_and_holds_only_this_visit(page, scripted)
         assert "bystander" not in page.content()
 
 
+def test_the_overlay_says_who_spoke_and_leaves_out_the_reports_of_lips(page):
+    speaker = {"face": 2, "lips": "moving", "gaze": 0.1, "distance_m": 0.84, "addressed": 0.2}
+    ignored = {"type": "decision", "rule": "ignore_side_talk", "action": "ignore", "end_ms": 20}
+    ignored |= {"value": "turned away", "turn": {"text": "Dinner?", "speaker": speaker}}
+    with Scripted(museum(page={"inspect": True})) as scripted:
+        enter(page, scripted, "/?inspect")
+        scripted.send(p.Inspected({"type": "vision.lips", "end_ms": 10}), p.Inspected(ignored))
+        for text in ("turned away", "face 2, lips moving, gaze 10%, 0.8 m away: 20% likely"):
+            expect(page.locator("#events")).to_contain_text(text)
+        assert page.locator("#events li").count() == 1
+
+
 def test_words_can_be_taken_back_and_a_new_visits_question_stays(page, scripted):
     enter(page, scripted)
     scripted.send(p.Transcript("Not for you", False))

@@ -120,11 +120,13 @@ function drawDecisions() {
     make("span", "soft", rule),
   ];
   const rows = [];
-  for (const { fields, summary } of data.events) {
+  for (const { fields, summary, speaker } of data.events) {
     const { id, type, action, rule, published_ms: atMs } = fields;
     if (type !== "decision" || (action === "look" && !added.has(id))) continue;
     const className = added.has(id) ? "row added" : "row";
-    rows.push([atMs, selector(id, className, ...cells(atMs, summary, rule))]);
+    const row = selector(id, className, ...cells(atMs, summary, rule));
+    if (speaker) row.append(make("span", "soft speaker", `“${fields.turn.text}” · ${speaker}`));
+    rows.push([atMs, row]);
   }
   for (const { atMs, recorded, note } of data.differences) {
     for (const text of recorded) rows.push([atMs, make("div", "row removed", ...cells(atMs, text))]);
@@ -163,6 +165,14 @@ function explainRule({ rule, rivals }) {
   ];
 }
 
+function explainSpeaker({ speaker, fields: { turn, action, value } }) {
+  if (!turn) return [];
+  const parts = [make("h3", "", "Words"), make("p", "", `“${turn.text}”`)];
+  if (speaker) parts.push(make("h3", "", "Who spoke"), make("p", "", speaker));
+  if (action === "ignore" && value) parts.push(make("h3", "", "Why it was let pass"), make("p", "", value));
+  return parts;
+}
+
 function explainTime(id) {
   const turn = data.turns.find(({ decision }) => decision === id);
   if (!turn) return [];
@@ -177,7 +187,7 @@ function select(id) {
   byId("detail").replaceChildren(
     make("h2", "", summary || fields.type),
     make("p", "soft", `${seconds(fields.published_ms)} · ${id}`),
-    ...(fields.type === "decision" ? explainRule(fields) : []),
+    ...(fields.type === "decision" ? [...explainSpeaker(events.get(id)), ...explainRule(fields)] : []),
     make("h3", "", "Causes"),
     causes.size ? tree : make("p", "soft", "No earlier event."),
     ...explainTime(id),

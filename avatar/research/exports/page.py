@@ -18,7 +18,7 @@ from avatar.research.exports.base import Export
 from avatar.research.exports.film import Film
 from avatar.research.replay import Replay
 from avatar.research.timeline import DIVERGENCE
-from avatar.research.wording import describe
+from avatar.research.wording import describe, who_spoke
 from avatar.telemetry.turns import STAGES, TimedTurn, TurnFinder
 from bus.events import Event, JournalEntry, Marks, Media, to_fields
 
@@ -49,7 +49,9 @@ class Page(Export):
         self._annotator.follow(item)
         self._turns += self._finder.follow(item)
         if not isinstance(item, Media | JournalEntry | Marks):
-            self._events.append({"summary": describe(item), "fields": to_fields(item)})
+            self._events.append(
+                {"summary": describe(item), "speaker": who_spoke(item), "fields": to_fields(item)}
+            )
 
     def close(self) -> None:
         script = (_PARTS / "page.js").read_text("utf-8")
