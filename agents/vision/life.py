@@ -21,16 +21,18 @@ _TRUSTED_MS = 20_000  # After a sign of life, none is looked for.
 _ALIVE_MS = 180_000
 _LOST_MS = 1100
 _SAME_SIZE = 1.35
-_MOVED_PX = 0.4
+_MOVED_PX = 0.25
 _MIN_CORNERS = 8  # A background with fewer is blank, and cannot show that the camera moved.
 _MIN_CORNER_STRENGTH = 6e-4
 _STEADY_POINTS = [33, 133, 362, 263, 70, 105, 107, 336, 334, 300, 168, 4, 98, 327, 2, 61, 291]
 _FEATURES = [159, 386, 13, 14, 61, 291]  # The eyes and the mouth.
+_BLACK = 24  # Added to every level, so that noise in the dark is not detail.
+_WINDOW = (15, 15)
 _PATCH_PX = 64
 _FEATURE_PX = 7
 _ALIKE = 0.7  # The least correlation between two pictures of one face.
 _CHANGED = 0.4  # As a share of the face's contrast.
-_STANDS_OUT = 1.6
+_STANDS_OUT = 1.5
 
 
 class Backdrop:
@@ -41,8 +43,8 @@ class Backdrop:
 
     @cached_property
     def detail(self) -> Picture:
-        grey = cv2.cvtColor(self._picture, cv2.COLOR_RGB2GRAY).astype(np.float32) + 8
-        ratio = cv2.GaussianBlur(grey, (5, 5), 1) / cv2.blur(grey, (15, 15))
+        grey = cv2.cvtColor(self._picture, cv2.COLOR_RGB2GRAY).astype(np.float32) + _BLACK
+        ratio = cv2.GaussianBlur(grey, (5, 5), 1) / cv2.blur(grey, _WINDOW)
         return (200 * ratio - 72).clip(0, 255).astype(np.uint8)
 
     @cached_property
@@ -131,7 +133,7 @@ def _stirred(then: Backdrop, was: FaceMesh, now: Backdrop, face: FaceMesh) -> bo
 
 def _moved_alone(then: Backdrop, now: Backdrop, face: Region, at: Points, shift: Points) -> bool:
     moved_px = float(np.linalg.norm(shift))
-    if moved_px < max(_MOVED_PX, face.side / 400):
+    if moved_px < max(_MOVED_PX, face.side / 800):
         return False
     x, y = ((then.corners - (face.x, face.y)) / face.side).T
     on_body = (y > -0.7) & (abs(x) < np.where(y > 0.3, 1.2, 0.6))
@@ -139,12 +141,23 @@ def _moved_alone(then: Backdrop, now: Backdrop, face: Region, at: Points, shift:
     if len(start) < _MIN_CORNERS:
         return True
     end = _flow(then, now, start, np.zeros(2), levels=3)
-    camera = _motion(start, end, within_px=_MOVED_PX)
+    found = [_is_found(then, now, *pair) for pair in zip(start, end, strict=True)]
+    start, end = start[found], end[found]
+    if len(start) < _MIN_CORNERS:
+        return True
+    camera = _motion(start, end, within_px=2 * _MOVED_PX)
     if camera is not None and np.linalg.norm(camera @ (*at, 1) - at - shift) > 0.7 * moved_px:
         return True
     # Most corners may be on the person's clothes, or on someone else.
     stayed = np.linalg.norm(end - start, axis=1) < min(_MOVED_PX, moved_px / 4)
     return bool(stayed.sum() >= max(_MIN_CORNERS, len(start) / 4))
+
+
+def _is_found(then: Backdrop, now: Backdrop, start: Points, end: Points) -> bool:
+    """Noise has corners too, but not the same ones twice."""
+    old = cv2.getRectSubPix(then.detail, _WINDOW, start.tolist())
+    new = cv2.getRectSubPix(now.detail, _WINDOW, end.tolist())
+    return bool(cv2.matchTemplate(old, new, cv2.TM_CCOEFF_NORMED).item() >= _ALIKE)
 
 
 def _flow(then: Backdrop, now: Backdrop, start: Points, guess: Points, levels: int) -> Points:
@@ -153,7 +166,7 @@ def _flow(then: Backdrop, now: Backdrop, start: Points, guess: Points, levels: i
         now.detail,
         start.astype(np.float32),
         (start + guess).astype(np.float32),
-        winSize=(15, 15),
+        winSize=_WINDOW,
         maxLevel=levels,
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
     )
@@ -163,13 +176,14 @@ def _flow(then: Backdrop, now: Backdrop, start: Points, guess: Points, levels: i
 def _motion(start: Points, end: Points, within_px: float) -> Points | None:
     """The shift, turn and scale that most of the points share."""
     matrix, agree = cv2.estimateAffinePartial2D(start, end, ransacReprojThreshold=within_px)
-    return matrix.astype(float) if matrix is not None and agree.mean() > 0.5 else None
+    return np.asarray(matrix, float) if matrix is not None and agree.mean() > 0.5 else None
 
 
 def _patch(detail: Picture, region: Region) -> Points:
     upright = replace(region, angle_rad=0)
     large = upright.crop(detail, 3 * _PATCH_PX, cv2.BORDER_REPLICATE)[0]
-    return cv2.resize(large, (_PATCH_PX, _PATCH_PX), interpolation=cv2.INTER_AREA).astype(float)
+    small = cv2.resize(large, (_PATCH_PX, _PATCH_PX), interpolation=cv2.INTER_AREA)
+    return np.asarray(small, float)
 
 
 def _zones(face: FaceMesh) -> tuple[Picture, Picture]:

@@ -56,6 +56,27 @@ def _sight():
     return Sight(Runtime(device="cpu"))
 
 
+def filmed(pictures, step_ms=100, noise_levels=4):
+    noise = np.random.default_rng(0)
+    for index, picture in enumerate(pictures):
+        noisy = picture + noise_levels * noise.standard_normal((*picture.shape[:2], 1), np.float32)
+        yield frame(noisy.clip(0, 255).astype(np.uint8), index * step_ms)
+
+
+def talking(data, name):
+    """A clip's pictures, ten a second."""
+    with av.open(data / f"vision/talking/{name}.mpg") as container:
+        pictures = [each.to_ndarray(format="bgr24") for each in container.decode(video=0)]
+    return [pictures[int(index)] for index in np.arange(0, len(pictures), 2.5)]
+
+
+def pasted(background, picture, left, top, width):
+    height = width * picture.shape[0] // picture.shape[1]
+    result = background.copy()
+    result[top : top + height, left : left + width] = cv2.resize(picture, (width, height))
+    return result
+
+
 def clip(path):
     with av.open(path) as container:
         for picture in container.decode(video=0):

@@ -5,19 +5,9 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from agents.vision.agent import VisionAgent
-from agents.vision.settings import VisionSettings
-from agents.vision.sight import Sight
 from bus.core import Done, Job
 from bus.events import Decision, Faces, Presence, Release
-from models.vision.source import LANDMARKS
 from tests.agents.vision.footage import clip, frame, gestures, living, play, still
-
-
-@pytest.fixture(scope="module")
-def agent(runtime):
-    runtime.store.fetch(LANDMARKS)
-    return VisionAgent(Sight(runtime), VisionSettings())
 
 
 @pytest.fixture(scope="module")
