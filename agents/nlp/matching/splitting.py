@@ -59,7 +59,7 @@ class _Pieces:
             is_chance = all(
                 starts(self._lexicon.asking, self._words(each)) for each in (left, right)
             )
-            is_chance &= min(self._matched(each).confidence for each in (left, right)) < _EVEN
+            is_chance &= min(self._matched(each).confidence for each in (left, right)) < _LIKELY
             if answer and answer == self._matched(right).answer and not is_chance:
                 return at
             if self._is_one_sentence(left, right) or self._is_one_request(at):
