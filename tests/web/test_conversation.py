@@ -7,11 +7,13 @@ import sys
 import threading
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from avatar.api import Recording
+from tests.agents.vision.footage import swaying
 from tests.live.engine import AVATAR, Engine
 from tests.visitor import speak
 from tests.web.browser import (
@@ -76,8 +78,10 @@ def test_a_session_with_speech_a_gesture_and_a_killed_agent_verifies(data, tmp_p
     """The first question cuts the greeting short, and the thumb answers the reply."""
     question, silence = speak("Where is the cafe?", 48_000), np.zeros(2 * 48_000)
     microphone = microphone_flags(tmp_path, np.concatenate([silence, question]))
-    thumb = data / "vision/standing/up_06dc2d88.jpg"
-    blinking = ("-loop", "1", "-t", "2", "-i", thumb, "-f", "lavfi", "-i", "color=d=1.5:s=640x480")
+    for index, picture in enumerate(swaying(cv2.imread(data / "vision/standing/up_06dc2d88.jpg"))):
+        cv2.imwrite(tmp_path / f"thumb{index}.jpg", picture)
+    thumb = ("-loop", "1", "-framerate", "10", "-t", "2", "-i", tmp_path / "thumb%d.jpg")
+    blinking = (*thumb, "-f", "lavfi", "-i", "color=d=1.5:s=640x480:r=10")
     joined = ["-filter_complex", "[0]scale=640:480,setsar=1[a];[a][1]concat", tmp_path / "a.avi"]
     subprocess.run(["ffmpeg", "-v", "error", *blinking, "-q:v", "2", *joined], check=True)
     camera = camera_flag(tmp_path, "-i", tmp_path / "a.avi")
