@@ -233,7 +233,7 @@ def describe(scene):
         f"{each.published_ms} ms {each.rule}: {each.turn.text!r} {each.turn.speaker}"
         for each in [d for d in scene.turns() if d.action != "ignore"][:8] or scene.turns()[:8]
     ]
-    visits = [d for d in scene.of(Decision) if d.channel == "session" or "greet" in d.rule]
+    visits = [d for d in scene.of(Decision) if "visit" in d.action or "greet" in d.rule]
     lines.append("; ".join(f"{d.published_ms} ms {d.rule} {d.action}" for d in visits[-8:]))
     for kind, state in (
         (Presence, lambda event: f"{event.people} in view, visitor {event.visitor}"),
