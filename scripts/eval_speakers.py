@@ -40,7 +40,8 @@ TARGETS = {
     "answered with sound 200 ms off": 0.98,
     "answered with lips hard to see": 0.98,
     "no reply to another voice": 0.9,
-    "answer finished over another voice": 0.9,
+    "answer to a spoken question finished": 0.9,
+    "answer to a typed question finished": 0.9,
     "the right one of two faces": 0.9,
     "only the visitor greeted, not the poster": 1,
     "next in the queue greeted in a new visit": 1,
@@ -131,14 +132,18 @@ def another_voice(lobby):
 
 
 def another_voice_during_an_answer(lobby):
-    for name, voice, sound in lobby.some(list(lobby.other_voices())[::3]):
-        scene, _ = lobby.visit(name)
-        scene.driver.publish(TypedText(text="What time do you close today?"))
+    question, voices = "What time do you close today?", list(lobby.other_voices())[::3]
+    for how, (name, voice, sound) in itertools.product(("spoken", "typed"), lobby.some(voices)):
+        scene, visitor = lobby.visit(name)
+        if how == "typed":
+            scene.driver.publish(TypedText(text=question))
+        else:
+            scene.speaks(visitor, said(question))
         scene.wait(1000)
         scene.hear(sound)
         scene.wait_for(scene.endings, 30_000)
         passed = scene.endings() == ["finished"] and len(scene.replies()) == 1
-        yield "answer finished over another voice", f"{name}, {voice}", scene, passed
+        yield f"answer to a {how} question finished", f"{name}, {voice}", scene, passed
 
 
 def two_faces(lobby):
@@ -237,7 +242,7 @@ def describe(scene):
     lines.append("; ".join(f"{d.published_ms} ms {d.rule} {d.action}" for d in visits[-8:]))
     for kind, state in (
         (Presence, lambda event: f"{event.people} in view, visitor {event.visitor}"),
-        (Lips, lambda event: " ".join(f"{f.id} at {f.x:.1f} {f.lips}" for f in event.faces)),
+        (Lips, lambda event: " ".join(f"{face.id} {face.lips}" for face in event.faces)),
     ):
         changes = itertools.groupby(scene.of(kind), state)
         lines.append("; ".join([f"{next(run).start_ms} ms {now}" for now, run in changes][-8:]))

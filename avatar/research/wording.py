@@ -42,11 +42,11 @@ def who_spoke(event: Event) -> str:
     speaker = event.turn.speaker if isinstance(event, Decision) and event.turn else None
     if speaker is None:
         return ""
-    who = f"face {speaker.face}" if speaker.face else "no known face"
-    facts = [who, f"lips {speaker.lips}"]
+    who = f"face {speaker.face}" if speaker.face else "no known face; in view"
+    facts = [f"lips {speaker.lips}"]
     if speaker.distance_m:  # Otherwise there was no face to measure.
         facts += [f"gaze {speaker.gaze:.0%}", f"{speaker.distance_m:.1f} m away"]
-    return f"{', '.join(facts)}: {speaker.addressed:.0%} likely meant for the kiosk"
+    return f"{who}: {', '.join(facts)}; {speaker.addressed:.0%} likely meant for the kiosk"
 
 
 def _percept(event: Event) -> str:

@@ -105,7 +105,7 @@ def test_reports_of_lips_are_joined_into_spans_for_each_face(overheard, tmp_path
 
 def test_the_terminal_says_who_spoke_and_leaves_out_the_reports_of_lips(overheard, avatar_replay):
     out = avatar_replay(overheard.path).out
-    assert "no known face, lips resting, gaze 90%, 1.0 m away" in out
+    assert "no known face; in view: lips resting, gaze 90%, 1.0 m away" in out
     assert "face 2" not in out
 
 

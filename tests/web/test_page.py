@@ -256,7 +256,7 @@ def test_the_overlay_says_who_spoke_and_leaves_out_the_reports_of_lips(page):
     with Scripted(museum(page={"inspect": True})) as scripted:
         enter(page, scripted, "/?inspect")
         scripted.send(p.Inspected({"type": "vision.lips", "end_ms": 10}), p.Inspected(ignored))
-        for text in ("turned away", "face 2, lips moving, gaze 10%, 0.8 m away: 20% likely"):
+        for text in ("turned away", "face 2: lips moving, gaze 10%, 0.8 m away; 20% likely"):
             expect(page.locator("#events")).to_contain_text(text)
         assert page.locator("#events li").count() == 1
 
