@@ -36,6 +36,7 @@ class VoiceAgent(Agent):
     ) -> None:
         folder = runtime.store.path(whisper_model(settings.model))
         recogniser = Recogniser(runtime, folder, language, settings.threads)
+        recogniser.warm_up()
         self.transcriber = Transcriber(Whisper(recogniser, language))
         self._silero = load_silero(runtime)
         self._push_to_talk = push_to_talk

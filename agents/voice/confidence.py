@@ -48,7 +48,8 @@ def is_clearly_speech(frames: Sequence[Frame]) -> bool:
 def may_be_a_sentence(frames: Sequence[Frame]) -> bool:
     """Long, loud and at times like a voice, which is all that shows of speech in a large hall."""
     is_voiced = max(frame.speech for frame in frames) >= _FAINT_SPEECH
-    return is_voiced and len(frames) >= _SENTENCE_FRAMES and _over_room_db(frames) >= _SENTENCE_DB
+    is_loud = max(frame.over_recent_room_db for frame in frames) >= _SENTENCE_DB
+    return is_voiced and is_loud and len(frames) >= _SENTENCE_FRAMES
 
 
 def _over_room_db(frames: Sequence[Frame]) -> float:

@@ -14,6 +14,7 @@ from models.silero import FRAME_SAMPLES, SileroStream
 _ROOM_MS = 5000
 _ROOM_QUANTILE = 0.2
 _ASSUMED_QUIET_MS = 200
+_SETTLED_MS = 1500  # From here, the assumed quiet no longer sets the level of the room.
 _SLIP_MS = 20  # Stamps further than this from the count of samples set the clock anew.
 
 
@@ -28,6 +29,7 @@ class Ear:
         self._levels_db = deque(
             [SILENCE_DB] * (_ASSUMED_QUIET_MS // FRAME_MS), maxlen=_ROOM_MS // FRAME_MS
         )
+        self._rooms_db: deque[float] = deque(maxlen=_ROOM_MS // FRAME_MS)
 
     def hear(self, chunks: Iterable[Audio | PlayedAudio]) -> list[Frame]:
         frames = []
@@ -57,7 +59,16 @@ class Ear:
         if not self._echo.is_muted:
             self._levels_db.append(level_db(self._echo.unsuppressed))
         room_db = sorted(self._levels_db)[int(_ROOM_QUANTILE * len(self._levels_db))]
+        if len(self._levels_db) * FRAME_MS >= _SETTLED_MS:
+            self._rooms_db.append(room_db)
         speech = self._detector.speech_probability(samples)
         return Frame(
-            start_ms, samples, speech, level, room_db, self._echo.is_echo, self._echo.delay_ms
+            start_ms,
+            samples,
+            speech,
+            level,
+            room_db,
+            self._echo.is_echo,
+            self._echo.delay_ms,
+            recent_room_db=min(self._rooms_db, default=room_db),
         )

@@ -1,5 +1,6 @@
 """The unit in which sound is judged."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,7 @@ class Frame:
     room_db: float  # The level of the background at the time.
     is_echo: bool = False  # The avatar's own voice could account for all of it.
     echo_delay_ms: int | None = None  # Set while an echo is being taken out.
+    recent_room_db: float = math.inf  # The lowest that the background has lately been.
 
     @property
     def end_ms(self) -> int:
@@ -32,6 +34,11 @@ class Frame:
     @property
     def over_room_db(self) -> float:
         return self.level_db - self.room_db
+
+    @property
+    def over_recent_room_db(self) -> float:
+        """Long speech with no gaps, as in a hall, comes to be taken for the background."""
+        return self.level_db - min(self.room_db, self.recent_room_db)
 
 
 def from_pcm(pcm: bytes) -> Samples:

@@ -13,6 +13,7 @@ _HOLD_SPEECH = 0.35
 _HOLD_OVER_ROOM_DB = 6.0
 _PAUSE_MS = 64
 _DIP_MS = 192  # The detector bridges the silence before a "t" or "p", and is trusted this long.
+_BREATH_MS = 500  # A voice that is back this soon is judged against the room as it was before it.
 
 
 class Gate(Protocol):
@@ -40,7 +41,9 @@ class VoiceGate:
     def _await_onset(self, frame: Frame) -> None:
         # Until an echo is found, a frame that is like one may yet be how a voice begins.
         is_known_echo = frame.is_echo and frame.echo_delay_ms is not None
-        stands_out = frame.over_room_db >= _ONSET_OVER_ROOM_DB and not is_known_echo
+        goes_on = self.end_ms > 0 and frame.end_ms - self.end_ms <= _BREATH_MS
+        over_room_db = frame.over_recent_room_db if goes_on else frame.over_room_db
+        stands_out = over_room_db >= _ONSET_OVER_ROOM_DB and not is_known_echo
         if frame.speech < _RISING_SPEECH or not stands_out:
             self._rising_since_ms = None
         elif self._rising_since_ms is None:
@@ -52,7 +55,7 @@ class VoiceGate:
 
     def _await_pause(self, frame: Frame) -> None:
         is_speech = frame.speech >= _HOLD_SPEECH
-        if is_speech and frame.over_room_db >= _HOLD_OVER_ROOM_DB and not frame.is_echo:
+        if is_speech and frame.over_recent_room_db >= _HOLD_OVER_ROOM_DB and not frame.is_echo:
             self.end_ms = frame.end_ms
         self.speaking = frame.end_ms - self.end_ms < (_DIP_MS if is_speech else _PAUSE_MS)
 

@@ -12,7 +12,8 @@ from agents.voice.own_words import OwnWords
 from agents.voice.stretch import Stretch
 from bus.core import Cancel, Job, Output
 
-Transcribe = Callable[[Sequence[Frame], Sequence[Frame]], Iterator[Words | None]]
+Transcribe = Callable[[Sequence[Frame], Sequence[Frame], bool], Iterator[Words | None]]
+"""Takes the sound, the part of it that is new, and whether the visitor is still speaking."""
 
 _LEAD_IN_MS = 320  # Kept from before the onset: the detector misses a soft first sound.
 _REJOIN_MS = 1400  # The longest pause inside a stretch.
@@ -101,7 +102,7 @@ class Segmenter:
         elif after_dip and self._partial_is_due(stretch):
             # A word has just begun, so this is when the model is least likely to be needed.
             self._partial_until_ms = frame.start_ms
-            yield self._job(stretch, stretch.sound(stretch.partial_end_ms)[:-1])
+            yield self._job(stretch, stretch.sound(stretch.partial_end_ms)[:-1], is_partial=True)
 
     def _partial_is_due(self, stretch: Stretch) -> bool:
         unreported_ms = stretch.end_ms - max(stretch.start_ms, stretch.partial_end_ms)
@@ -139,8 +140,14 @@ class Segmenter:
         self._count += 1
         return Stretch(self._count, start_ms, frames)
 
-    def _job(self, stretch: Stretch, frames: Sequence[Frame], added: Sequence[Frame] = ()) -> Job:
-        work = partial(self._transcribe, frames, added)
+    def _job(
+        self,
+        stretch: Stretch,
+        frames: Sequence[Frame],
+        added: Sequence[Frame] = (),
+        is_partial: bool = False,
+    ) -> Job:
+        work = partial(self._transcribe, frames, added, is_partial)
         return Job(_job_name(stretch), work, virtual_ms=_STEP_VIRTUAL_MS)
 
 

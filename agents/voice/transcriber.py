@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from agents.voice.boom import sound_of
 from agents.voice.confidence import Words, believe, is_clearly_speech, may_be_a_sentence
 from agents.voice.expectation import Expectation, OpenQuestion, words_of
 from agents.voice.frame import FRAME_MS, Frame
@@ -25,6 +26,7 @@ _LONGEST_REQUEST_WORDS = 32
 _RECITED_SHARE, _SLOWEST_WORD_MS = 0.65, 700
 _SENTENCE_WORDS = 4
 _SOME_OTHER_SPEECH = 0.2
+_TELLING_LETTERS = 4  # The shorter words of a term, such as "of", are in all speech.
 _MOST_NEAR_MISSES = 6
 _PER_UNKNOWN_WORD = 1.0  # Log odds against a reading, for each word that the kiosk does not know.
 _LEAST_SHARE = 0.05
@@ -44,14 +46,19 @@ class Transcriber:
         self,
         frames: Sequence[Frame],
         added: Sequence[Frame] = (),
+        is_partial: bool = False,
         question: OpenQuestion | None = None,
     ) -> Iterator[Words | None]:
         """Yields None wherever stale work can be given up, and at last the words.
 
         `added` is the end of `frames`, if the part before it has been understood already. A cough
         there would change the reading of that part at random, so a doubtful sound is tried alone.
+        A partial transcript is only a caption, and is read once so as not to delay the whole.
         """
         offered = question.terms if question else ()
+        if is_partial:
+            yield (yield from self._glance(frames, offered))
+            return
         if added and not is_clearly_speech(added):
             alone = yield from self._read(added, offered)
             if not alone.text:
@@ -60,10 +67,20 @@ class Transcriber:
             yield None
         yield (yield from self._read(frames, offered))
 
+    def _glance(
+        self, frames: Sequence[Frame], offered: Sequence[str]
+    ) -> Generator[None, None, Words]:
+        utterance = self._recogniser.listen(sound_of(frames))
+        yield None
+        is_clear = is_clearly_speech(frames)
+        terms = utterance.fitting((*offered, *self._expected.first)) if is_clear else ()
+        reading = utterance.read(Hint(terms, is_word=not is_clear))[0]
+        return Words() if _is_recited(reading, terms, frames) else believe(reading, frames)
+
     def _read(
         self, frames: Sequence[Frame], offered: Sequence[str]
     ) -> Generator[None, None, Words]:
-        utterance = self._recogniser.listen(np.concatenate([frame.samples for frame in frames]))
+        utterance = self._recogniser.listen(sound_of(frames))
         yield None
         is_word = len(frames) * FRAME_MS <= _WORD_MS
         if not is_clearly_speech(frames):  # The recogniser would hear the terms in a laugh.
@@ -94,7 +111,7 @@ class Transcriber:
         if first.accuracy < _FAIRLY_SURE and _may_be_planted(first, terms, expected):
             yield None
             bare = utterance.read(None)[0]
-            if bare.accuracy >= first.accuracy and _unknown_share(bare, expected) >= _OTHER_SPEECH:
+            if _is_better_without(bare, first, expected):
                 return believe(bare, frames)
         missed = expected.near_misses(first.text)
         if first.accuracy >= _CLEAR and not _has_near_miss(first, missed, expected):
@@ -122,10 +139,18 @@ def _unknown_share(reading: Hypothesis, expected: Expectation) -> float:
 
 
 def _may_be_planted(reading: Hypothesis, terms: Sequence[str], expected: Expectation) -> bool:
-    """Whether it has one of the terms, which the hint alone may have put there."""
-    said = f" {' '.join(words_of(reading.text))} "
+    """Whether it has a word of the terms, which the hint alone may have put there."""
+    listed = {word for word in words_of(" ".join(terms)) if len(word) >= _TELLING_LETTERS}
     is_odd = reading.accuracy < _CLEAR or _unknown_share(reading, expected) >= _SOME_OTHER_SPEECH
-    return is_odd and any(f" {' '.join(words_of(term))} " in said for term in terms)
+    return is_odd and not listed.isdisjoint(words_of(reading.text))
+
+
+def _is_better_without(bare: Hypothesis, hinted: Hypothesis, expected: Expectation) -> bool:
+    """Whether it reads as well with no help, and has words that are surely not the kiosk's."""
+    agreed = set(expected.unknown(bare.text)).intersection(words_of(hinted.text))
+    is_foreign = len(agreed) >= _SOME_OTHER_SPEECH * len(set(words_of(bare.text)))
+    is_foreign = is_foreign or _unknown_share(bare, expected) >= _OTHER_SPEECH
+    return is_foreign and bare.accuracy >= hinted.accuracy
 
 
 def _has_near_miss(reading: Hypothesis, missed: Mapping[str, float], expected: Expectation) -> bool:

@@ -29,6 +29,8 @@ _CLEAR_LOG_ODDS = 3.7
 _PER_LOG_PROBABILITY = 3.0
 _PER_NO_SPEECH = 4.0
 _LOOP_LOG_ODDS = 1.0  # A loop is always sure of itself, which flatters the mean of its tokens.
+# Whisper falls back on one of the short words for a hum. A real one is far likelier than this.
+_WEAK, _PER_WEAK_SUGGESTION = -0.7, 5.0
 # The share of right words, by the mean log probability of the tokens.
 # It stays over the 0.35 at which a turn is ignored: a strong accent is still a visitor.
 _ACCURACY = {-1.2: 0.38, -0.8: 0.42, -0.55: 0.55, -0.35: 0.75, -0.25: 0.87, -0.12: 0.95, 0.0: 0.99}
@@ -56,7 +58,8 @@ class _Encoded:
     def read(self, hint: Hint | None, *, thorough: bool = False) -> list[Hypothesis]:
         prompt = self._prompt(hint, thorough) if hint else ""
         readings = self.recogniser.readings(self.encoding, prompt, _BEAMS if thorough else 1)
-        return [_judged(reading) for reading in readings]
+        short = _SHORT_WORDS.get(self.language, "").split() if hint and hint.is_word else []
+        return [_judged(reading, is_suggested=reading.text in short) for reading in readings]
 
     def _prompt(self, hint: Hint, thorough: bool) -> str:
         terms = self._within(hint.terms, _MOST_TOKENS) if thorough else self.fitting(hint.terms)
@@ -78,7 +81,7 @@ class _Encoded:
         return fitting
 
 
-def _judged(reading: Reading) -> Hypothesis:
+def _judged(reading: Reading, is_suggested: bool) -> Hypothesis:
     text = _LOOP.sub(r"\1", reading.text) if reading.looped else reading.text
     text = _ECHOED_WORD.sub(r"\1", text)
     log_odds = (
@@ -86,6 +89,7 @@ def _judged(reading: Reading) -> Hypothesis:
         + _PER_LOG_PROBABILITY * reading.log_probability
         - _PER_NO_SPEECH * reading.no_speech
         - _LOOP_LOG_ODDS * reading.looped
+        - _PER_WEAK_SUGGESTION * is_suggested * max(_WEAK - reading.log_probability, 0)
     )
     accuracy = float(np.interp(reading.log_probability, [*_ACCURACY], [*_ACCURACY.values()]))
     if len(text.split()) <= _FEW_WORDS:

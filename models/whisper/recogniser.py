@@ -45,6 +45,10 @@ class Recogniser:
         self._task = self.tokens(f"<|startoftranscript|><|{language}|><|transcribe|>")
         self._task += self.tokens("<|notimestamps|>")
 
+    def warm_up(self) -> None:
+        """The first reading sets up buffers and kernels, which no visitor should wait for."""
+        self.decode(self.encode(np.zeros(HOP_SAMPLES, np.float32)))
+
     def tokens(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 

@@ -27,6 +27,8 @@ def reply_to(agents, text, confidence=0.93, rivals=()):
         ("A large latte with some skin milk.", "latte, large, some skim milk"),
         ("Can I have a dark rose cappuccino?", "cappuccino, dark roast"),
         ("Through a triple shot, Americano with sugar.", "americano, triple shot, sugar"),
+        ("Small latte, little bit of sweetener.", "latte, small, a little bit of sweetener"),
+        ("A latte with a little bit of a sweetener.", "latte, a little bit of sweetener"),
         ("A 12 oz mocha, please.", "mocha, twelve ounce"),
     ],
 )

@@ -8,7 +8,18 @@ from avatar.gateway.microphone import Microphone
 from avatar.kiosk.folder import open_kiosk
 from avatar.lineup import voice
 from bus.events import Decision, PlayedAudio, Transcript, VoiceActivity
-from tests.agents.voice.room import HISS, Room, at_level, read_clip, read_labels, to_pcm
+from tests.agents.voice.room import (
+    HISS,
+    VISITOR_DB,
+    Room,
+    at_level,
+    made_up_hall,
+    placed,
+    read_clip,
+    read_labels,
+    through,
+    to_pcm,
+)
 from tests.visitor import speak
 
 
@@ -56,6 +67,23 @@ def test_noise_gives_no_words(agents, data):
             room.hear(read_clip(data / "noise" / label["file"]), then_ms=1500)
     assert room.of(VoiceActivity)
     assert room.words() == ""
+
+
+def test_the_soft_end_of_a_long_request_in_a_hall_is_heard(agents):
+    start = said("I would like two tickets for the museum and one for the special show on Friday")
+    sound = np.concatenate([start, said("and a guide to all of the rooms"), said("upstairs") / 2])
+    room = Room(agents)
+    room.wait(3000)
+    end_ms = room.now_ms + len(sound) // SAMPLES_PER_MS
+    room.hear(through(placed(made_up_hall(), VISITOR_DB), sound), then_ms=1500)
+    assert room.finals()[-1].end_ms > end_ms - 150
+
+
+def test_a_weak_likeness_to_a_suggested_word_is_no_word(agents):
+    room = Room(agents)
+    room.wait(3000)
+    room.hear(said("Uh huh."), then_ms=2000)
+    assert room.words() not in ("Hello.", "No.", "Yes.", "Stop.")
 
 
 def test_chatter_neither_starts_a_turn_nor_holds_one_open(agents, data):

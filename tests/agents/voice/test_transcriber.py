@@ -49,11 +49,11 @@ def expected(runtime, tmp_path_factory):
     return expectation(saved.kiosk, saved.content)
 
 
-def transcribe(expected, *readings, question=None):
+def transcribe(expected, *readings, question=None, is_partial=False):
     recogniser = Scripted(readings)
     transcriber = Transcriber(recogniser)
     transcriber.expect(expected)
-    *_, words = transcriber.transcribe(SPEECH, question=question)
+    *_, words = transcriber.transcribe(SPEECH, is_partial=is_partial, question=question)
     return words, recogniser.hints
 
 
@@ -74,6 +74,17 @@ def test_doubtful_talk_of_other_things_is_read_again_with_no_terms(expected):
     talk = "She walked slowly across those frozen fields towards {} village."
     words, hints = transcribe(expected, [(talk.format("latte"), 0.7)], [(talk.format("that"), 0.7)])
     assert hints[1] == [] and "latte" not in words.text
+
+
+def test_a_word_of_a_value_is_not_left_in_talk_that_reads_as_well_without(expected):
+    talk = "The {0} proposals, the {0} credit."
+    words, _ = transcribe(expected, [(talk.format("mocha"), 0.8)], [(talk.format("more"), 0.9)])
+    assert words.text == talk.format("more")
+
+
+def test_a_caption_is_read_once_however_doubtful(expected):
+    words, hints = transcribe(expected, [("Where is Nadya Ockafer?", 0.6)], is_partial=True)
+    assert len(hints) == 1 and words.text == "Where is Nadya Ockafer?"
 
 
 def test_the_cards_are_expected_while_they_are_shown(expected):

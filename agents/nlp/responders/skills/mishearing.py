@@ -8,6 +8,7 @@ from typing import Literal, get_args, get_origin
 
 from agents.nlp.language.lexicon import Lexicon, says
 from agents.nlp.language.quantities.numbers import spoken
+from agents.nlp.language.quantities.vocabulary import vocabulary
 from agents.nlp.language.sounds import SoundIndex, phonemes, similarity
 from agents.nlp.responders.skills import literals
 from agents.nlp.responders.skills.declaration import Parameter, Skill
@@ -163,12 +164,23 @@ def _alike(run: list[str], menu: _Menu, lexicon: Lexicon) -> list[tuple[str, flo
     """Words that it shares with a value would make any rest seem close, so that is judged too."""
     scored = []
     for value, score in menu.sounds.like(" ".join(run), _ALIKE):
+        if _differs_by_fillers(run, value.split(), lexicon):
+            scored.append((value, 1.0))
+            continue
         heard = " ".join(word for word in run if word not in value.split())
         meant = " ".join(word for word in value.split() if word not in run)
         rest = similarity(heard, meant, lexicon.language)
         if rest >= _LEAST_REST:
             scored.append((value, (1 - _REST_SHARE) * score + _REST_SHARE * rest))
     return sorted(scored, key=lambda each: -each[1])
+
+
+def _differs_by_fillers(run: list[str], value: list[str], lexicon: Lexicon) -> bool:
+    """Whether the value only lost a word such as "a", or gained one inside it."""
+    filler = vocabulary(lexicon.language).filler
+    heard, meant = ([word for word in each if not says(filler, word)] for each in (run, value))
+    has_gained = set(value) <= set(run) and (run[0], run[-1]) == (value[0], value[-1])
+    return len(heard) > 1 and heard == meant and (has_gained or set(run) <= set(value))
 
 
 def _longest(spans: list[_Span], *, by_score: bool = False) -> list[_Span]:
