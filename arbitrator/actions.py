@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from arbitrator.evaluator import Match
 from arbitrator.memory import Memory
 from arbitrator.screen import Screen
@@ -73,6 +75,11 @@ class Actions:
                 return "there are no options to ask about"
             case "add" if not (utterance and utterance.stage == "streaming"):
                 return "no utterance is unfinished"
+            case "dictate" if not cue.get("first") and not (
+                utterance
+                and (utterance.stage, utterance.stream) == ("streaming", cue.get("stream"))
+            ):
+                return "its beginning is not being said"
             case "pause" if not (utterance and utterance.said and not utterance.paused):
                 return "nothing is being spoken"
             case "resume" if not (utterance and utterance.paused):
@@ -108,6 +115,13 @@ class Actions:
             case "say" | "ask":
                 screen = memory.screen.asking() if rule.action == "ask" else memory.screen
                 self._reply(Reply(text=self._text(match), expression=rule.expression), screen, why)
+            case "dictate":
+                self._dictate(match.cues[0], why)
+            case "relay":
+                self._open_visit(why.aside)
+                self.stop(why.aside)
+                memory.visit.active_ms = memory.now_ms
+                self._decide("relay", why, evidence=memory.circumstances(match.cues))
             case "add":
                 self._say_part(Reply(text=self._text(match), expression=rule.expression), True, why)
             case "pause" | "resume" if memory.utterance:
@@ -192,7 +206,17 @@ class Actions:
             self._say_part(answer.reply, answer.last, why)
         self._show(self._memory.screen.with_part(answer.reply, self._memory.now_ms), why)
 
-    def _reply(self, reply: Reply, screen: Screen, why: Why) -> None:
+    def _dictate(self, command: Signal, why: Why) -> None:
+        memory, part, last = self._memory, Reply(text=command.get("text")), not command.get("more")
+        if not command.get("first"):
+            self._say_part(part, last, why)
+            return
+        # The face stays as the client has set it.
+        self._reply(replace(part, expression=memory.expression), memory.screen, why, last=last)
+        assert memory.utterance
+        memory.utterance.stream = command.get("stream")
+
+    def _reply(self, reply: Reply, screen: Screen, why: Why, *, last: bool = True) -> None:
         memory = self._memory
         self._open_visit(why.aside)
         self.stop(why.aside)
@@ -210,7 +234,7 @@ class Actions:
             farewell=reply.farewell,
         )
         if not reply.deferred:
-            self._say_part(reply, True, why)
+            self._say_part(reply, last, why)
         elif not reply.needs:
             self.think(utterance, why)
         for index, kind in enumerate(utterance.missing):
@@ -227,6 +251,8 @@ class Actions:
         self._decide(action, why, utterance=utterance.number, reply=part, more=not last)
         if part.expression or action == "say":
             self._express(part.expression or "neutral", why.aside)
+        for act in part.acts:  # The gateway times them, and the face must relax afterwards.
+            self._memory.expression = act.name if act.kind == "express" else self._memory.expression
 
     def stop(self, why: Why) -> None:
         memory = self._memory
@@ -234,6 +260,10 @@ class Actions:
             self._decide("stop", why, utterance=memory.utterance.number)
             memory.utterance = None
             memory.spoken.playback.end(memory.now_ms)
+            for cue in memory.recent:
+                if cue.type == "client.command" and cue.waits and cue.causes != why.causes:
+                    cue.waits = {}
+                    self.drop(cue, "stale", "stale: what came before it was stopped")
 
     def _show(self, screen: Screen, why: Why) -> None:
         before, self._memory.screen = self._memory.screen, screen

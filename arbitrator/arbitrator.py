@@ -15,6 +15,7 @@ from arbitrator.settings import TurnSettings
 from arbitrator.signals import Signal
 from bus.events import (
     Channel,
+    ClientCommand,
     Cue,
     Decision,
     Event,
@@ -108,7 +109,7 @@ class Arbitrator:
     def _take(self, event: Event) -> Signal:
         for signal in self._intake.signals(event):
             self._offer(signal)
-        owed = isinstance(event, Gesture | Selection | OperatorCommand | Cue)
+        owed = isinstance(event, Gesture | Selection | OperatorCommand | ClientCommand | Cue)
         if owed or self._evaluator.names(event.type):
             self._offer(self._intake.own_signal(event))
         return Signal.of(event, self._memory.now_ms, "cause")

@@ -9,6 +9,7 @@ from arbitrator.signals import DERIVED, Signal, turn_signal
 from arbitrator.utterance import Utterance
 from bus.events import (
     Answer,
+    ClientCommand,
     Cue,
     Event,
     Faces,
@@ -122,7 +123,7 @@ class Intake:
         """The event as a cue in its own right."""
         memory = self._memory
         signal = Signal.of(event, memory.now_ms)
-        signal.owed = isinstance(event, Gesture | Selection | OperatorCommand | Cue)
+        signal.owed = isinstance(event, Gesture | Selection | OperatorCommand | ClientCommand | Cue)
         if isinstance(event, Gesture) and event.held:
             signal.held_until_ms = event.end_ms + _LONGEST_HOLD_MS
         if isinstance(event, Cue) and memory.utterance and event.type in memory.utterance.missing:

@@ -14,7 +14,8 @@ CHANNELS: tuple[Channel, ...] = get_args(Channel)
 
 RuleAction = Literal[
     "answer", "confirm", "hand_over", "say", "ask", "add", "choose", "choose_card",
-    "pause", "resume", "stop", "take_over", "give_back", "refer", "look", "express", "gesture",
+    "pause", "resume", "stop", "relay", "dictate",
+    "take_over", "give_back", "refer", "look", "express", "gesture",
     "show", "hint", "caption", "clear",
     "begin_visit", "keep_visit", "end_visit", "wait", "ignore",
 ]  # fmt: skip
@@ -56,6 +57,8 @@ _CUE_OF: dict[RuleAction, str] = {
     "confirm": "turn",
     "hand_over": "turn",
     "refer": "turn",
+    "relay": "turn",
+    "dictate": "client.command",
     "caption": "turn.revised",
 }
 ARGUMENTS = ("phrase", "text", "value", "from_field", "for_ms")

@@ -1,5 +1,6 @@
 """All that the arbitrator remembers of a session. Every part is bounded."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import msgspec
@@ -13,9 +14,10 @@ from arbitrator.turn import NEVER_MS, SpokenTurn
 from arbitrator.typed import TypedTurns
 from arbitrator.utterance import Utterance
 from arbitrator.visit import Visit
-from bus.events import State
+from bus.events import Evidence, State
 
 _LONG_AGO_MS = 3_600_000
+_GESTURE_GAP_MS = 1500
 # What a rule's `context` may test.
 CONTEXT: dict[str, Any] = {
     "question": Literal["none", "yes_no", "choice"],
@@ -106,6 +108,25 @@ class Memory(msgspec.Struct):
         words.fields |= {"addressed": speaker.addressed, "distance_m": speaker.distance_m}
         words.fields |= {"x": who[0].x, "y": who[0].y}
         return words
+
+    def circumstances(self, cues: Sequence[Signal]) -> tuple[Evidence, ...]:
+        """Of a turn: how it was read, who is in view, and the gestures that went with it."""
+        words = next(cue for cue in cues if cue.type == "turn")
+        reading = {name: words.get(name) for name in ("label", "continues")}
+        seen = self.visit.camera
+        presence = {"people": self.visit.people * seen, "engaged": self.visit.engaged and seen}
+        gestures = (
+            Evidence(
+                type=cue.type, confidence=cue.confidence, fields={"gesture": cue.get("gesture")}
+            )
+            for cue in self.recent
+            if cue.type == "vision.gesture" and cue.gap_ms(words) <= _GESTURE_GAP_MS
+        )
+        return (
+            Evidence(type="turn", confidence=words.confidence, fields=reading),
+            Evidence(type="vision.presence", confidence=1.0, fields=presence),
+            *gestures,
+        )
 
     def context(self) -> dict[str, Any]:
         return {

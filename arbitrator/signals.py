@@ -12,6 +12,7 @@ from bus.events import (
     Decision,
     Event,
     Heartbeat,
+    Introduction,
     Joined,
     JournalEntry,
     Label,
@@ -24,6 +25,8 @@ from bus.events import (
     Reply,
     SpeechDone,
     State,
+    ToolCall,
+    ToolResult,
     Transcript,
     Turn,
     TypedText,
@@ -32,6 +35,7 @@ from bus.events import (
 # These mean nothing to the arbitrator, and stay out of its journal.
 UNHEARD = (
     Marks, SpeechDone, Progress, Outcome, Assignment, Joined, Heartbeat, Decision, JournalEntry,
+    Introduction, ToolCall, ToolResult,
 )  # fmt: skip
 
 # The cues that it derives, with the types of their fields. No event may take one of these names.

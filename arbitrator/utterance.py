@@ -19,6 +19,7 @@ class Utterance(msgspec.Struct, kw_only=True):
     hops: int = 0
     deferred: Reply | None = None
     evidence: tuple[Evidence, ...] = ()
+    stream: int = 0  # Of the client's text that it says.
     farewell: bool = False
     paused: bool = False  # As decided.
     audible: bool | None = None  # As reported, or None before its playback starts.

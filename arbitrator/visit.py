@@ -17,6 +17,7 @@ class Visit(msgspec.Struct):
     camera: bool = False
     watcher: str | None = None  # The source and epoch of the latest presence.
     presence_ms: int = 0
+    people: int = 0
     engaged: bool = False
     seen_ms: int = 0  # The last sign of someone, other than being engaged.
 
@@ -77,6 +78,7 @@ class Visit(msgspec.Struct):
         if self.watcher not in (None, watcher) and self.engaged:
             self.keep(now_ms, settings.linger_ms)  # Restarted, vision has to find them again.
         self.watcher, self.presence_ms = watcher, presence.end_ms
+        self.people = presence.people
         was_engaged, self.engaged = self.engaged, presence.engaged
         if was_engaged == self.engaged:
             return False

@@ -13,14 +13,14 @@ from agents.nlp.matching.knowledge import Knowledge
 from arbitrator.matrix import Matrix
 from avatar.errors import InputError
 from avatar.fetching import fetch_models
-from avatar.kiosk.content import folder_cache
+from avatar.kiosk.content import folder_cache, kiosk_sheet
 from avatar.kiosk.documents import SUFFIXES, document_files, read_documents
 from avatar.kiosk.folder import Kiosk, open_kiosk
 from avatar.kiosk.look import look_warnings
 from avatar.kiosk.matrix import kiosk_matrix, matrix_warnings
 from avatar.kiosk.phrases import kiosk_phrases
 from avatar.kiosk.settings import Settings
-from avatar.kiosk.sheet import link_faults, read_sheet, sheet_files
+from avatar.kiosk.sheet import link_faults, sheet_files
 from avatar.kiosk.skills import read_skills
 from avatar.kiosk.tables import read_table_file, table_files, table_warnings
 from avatar.lineup import agent_names, kiosk_models
@@ -41,7 +41,8 @@ class Review:
         self._runtime = Runtime(device="cpu")
         self._places: dict[str, str] = {}  # Of rows, by id.
         self._kiosk = kiosk = self._open(folder)
-        sheet_files(kiosk.folder)
+        if kiosk.settings.nlp.mode == "kiosk" and not self.faults:
+            sheet_files(kiosk.folder)
         self._cache = folder_cache(kiosk.folder, self._runtime)
         self.content = Content(kiosk.name, kiosk.settings.language, {}, ())
         steps = (
@@ -82,7 +83,7 @@ class Review:
         skills = None
         with self._noting():
             skills = read_skills(self._kiosk.folder)
-        sheet = read_sheet(self._kiosk.folder, self._kiosk.settings.language)
+        sheet = kiosk_sheet(self._kiosk)
         self.faults += sheet.faults
         self.warnings += sheet.warnings
         if skills is not None:

@@ -5,11 +5,15 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from bus.events import Card, State, Viseme, Word
+from bus.events import Card, State, Tool, Viseme, Word
 
 MICROPHONE = 0x01  # The first byte of a binary frame from the client.
 CAMERA = 0x02
 SPEECH = 0x01  # The first byte of a binary frame from the engine.
+
+
+Name = Annotated[str, Meta(min_length=1, max_length=100)]
+Label = Annotated[str, Meta(max_length=100)]
 
 
 class Message(msgspec.Struct, frozen=True, tag_field="type", omit_defaults=True):
@@ -21,6 +25,13 @@ class Hello(Message, frozen=True, tag="hello"):
 
     rate: Annotated[int, Meta(ge=4_000, le=384_000, description="Microphone, in Hz.")] = 16_000
     token: str | None = None
+    context: Annotated[Any, Meta(description="Text or any JSON, for the language model.")] = None
+    language: Label = ""
+    voice: Label = ""
+    participant: Label = ""
+    condition: Label = ""
+    tools: Annotated[tuple[Tool, ...], Meta(max_length=64)] = ()
+    arkit_fps: Literal[0, 30, 60] = 0
 
 
 class Text(Message, frozen=True, tag="text"):
@@ -66,7 +77,39 @@ class Ping(Message, frozen=True, tag="ping"):
     """Asks for a `pong`, by which a client can tell that the engine is alive."""
 
 
-ClientMessage = Hello | Text | Select | Talk | Played | Inspect | StartOver | Touch | Ping
+class Say(Message, frozen=True, tag="say"):
+    """Text for the avatar to say. While `more` is true, the next `say` is appended to it."""
+
+    text: str = ""
+    more: bool = False
+
+
+class Stop(Message, frozen=True, tag="stop"):
+    """Stops the avatar, and drops what was waiting to be said."""
+
+
+class Express(Message, frozen=True, tag="express"):
+    name: Name
+
+
+class Gesture(Message, frozen=True, tag="gesture"):
+    """Done once: `wave`, `nod`, `shake`, or a name of the kiosk's own. It goes both ways."""
+
+    name: Name
+
+
+class ToolResult(Message, frozen=True, tag="tool.result"):
+    """Answers `tool.call`, with any JSON or with an `error`."""
+
+    id: Name
+    result: Any = None
+    error: str = ""
+
+
+ClientMessage = (
+    Hello | Text | Select | Talk | Played | Inspect | StartOver | Touch | Ping
+    | Say | Stop | Express | Gesture | ToolResult
+)  # fmt: skip
 
 
 class Ready(Message, frozen=True, tag="ready"):
@@ -92,6 +135,27 @@ class Transcript(Message, frozen=True, tag="transcript"):
 
     text: str
     final: bool
+
+
+class Turn(Message, frozen=True, tag="turn"):
+    """A finished turn, in client mode. One that `continues` the last replaces it."""
+
+    text: str
+    typed: bool
+    label: str
+    confidence: float
+    continues: bool
+    gestures: tuple[str, ...]
+    people: int
+    engaged: bool
+
+
+class ToolCall(Message, frozen=True, tag="tool.call"):
+    """The language model calls one of the tools that `hello` declared."""
+
+    id: str
+    name: str
+    arguments: dict[str, Any]
 
 
 class SpeechStart(Message, frozen=True, tag="speech.start"):
@@ -141,6 +205,8 @@ class SpeechStop(Message, frozen=True, tag="speech.stop"):
     """The utterance is cut short, perhaps after its `speech.end`: drop what is buffered."""
 
     utterance: int
+    heard: Annotated[str, Meta(description="The words that had been played.")]
+    played_ms: int
 
 
 class SpeechEnd(Message, frozen=True, tag="speech.end"):
@@ -158,12 +224,6 @@ class Gaze(Message, frozen=True, tag="gaze"):
 
 class Expression(Message, frozen=True, tag="expression"):
     """`neutral`, `happy`, `sorry`, `surprised`, `puzzled`, or a name of the kiosk's own."""
-
-    name: str
-
-
-class Gesture(Message, frozen=True, tag="gesture"):
-    """Done once: `wave`, `nod`, `shake`, or a name of the kiosk's own."""
 
     name: str
 
@@ -189,6 +249,10 @@ class Progress(Message, frozen=True, tag="progress"):
     detail: str
 
 
+class VisitBegin(Message, frozen=True, tag="visit.begin"):
+    """Someone has stopped and looked, spoken or touched the screen."""
+
+
 class VisitEnd(Message, frozen=True, tag="visit.end"):
     """The visitor has left: take their words off the screen."""
 
@@ -211,7 +275,7 @@ class Error(Message, frozen=True, tag="error"):
 
 
 EngineMessage = (
-    Ready | AvatarState | Status | Transcript
+    Ready | AvatarState | Status | Transcript | Turn | ToolCall | VisitBegin
     | SpeechStart | SpeechText | SpeechMarks | SpeechPause | SpeechResume | SpeechStop | SpeechEnd
     | Gaze | Expression | Gesture | Show | Progress | VisitEnd | Pong | Inspected | Error
 )  # fmt: skip

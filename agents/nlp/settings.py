@@ -1,6 +1,6 @@
 """The `[nlp]` table of kiosk.toml."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
@@ -18,6 +18,7 @@ class ModelServer(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
 
 
 class NlpSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    mode: Literal["kiosk", "agent", "client"] = "kiosk"  # Who answers: content, model or client.
     threshold: Annotated[float, Meta(ge=0, le=1)] = 0.7  # The least confidence for an answer.
     names: tuple[str, ...] | None = None  # For the recogniser. Taken from the sheet by default.
     skill_deadline_s: Seconds = 3.0

@@ -54,7 +54,7 @@ class Hub:
         self._id = f"{GATEWAY}-{secrets.token_hex(4)}"
         self._agents = agent_names(kiosk)
         self._limit = kiosk.settings.limits.sessions
-        self._may_inspect = kiosk.settings.page.inspect
+        self._settings = kiosk.settings
         self._apology = kiosk_phrases(kiosk)["unavailable"]
         self._keeper = keeper
         self._sessions: dict[str, Session] = {}
@@ -83,8 +83,9 @@ class Hub:
     async def session(self, link: Link) -> AsyncIterator[Session]:
         if self.is_full:
             raise Busy(f"This kiosk serves at most {self._limit} sessions. Try again shortly.")
-        session = Session(link, self.bus, self._agents, self.observers, self._apology)
-        session.may_inspect = self._may_inspect
+        session = Session(
+            link, self.bus, self._agents, self.observers, self._apology, self._settings
+        )
         session.recording = self.is_recording()
         self._sessions[session.id] = session
         self.observers.opened(session.id)

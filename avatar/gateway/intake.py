@@ -1,6 +1,7 @@
 """Checks what a client sends against the protocol and the limits, and passes on what is good."""
 
 import io
+import re
 from typing import Literal
 
 import msgspec
@@ -8,16 +9,29 @@ from PIL import JpegImagePlugin
 
 from avatar import protocol
 from avatar.gateway.allowance import Allowance
+from avatar.gateway.dictation import TooLong
 from avatar.gateway.microphone import Microphone
 from avatar.gateway.session import Session
 from avatar.kiosk.settings import Limits
-from bus.events import Selection, StartOver, Talk, Touch, TypedText, Video
+from bus.events import (
+    ClientCommand,
+    Event,
+    Introduction,
+    Selection,
+    StartOver,
+    Talk,
+    ToolResult,
+    Touch,
+    TypedText,
+    Video,
+)
 
 _FRAME_PERIOD_MS = 100  # Vision takes the first frame of each, so the rest are skipped unsent.
 _SOUND_BURST_S = 60  # A recorded question may be sent at once; a flood of them may not.
 _COMPLAINTS_PER_S = 20
 _TOUCHES_PER_S = 4  # More say nothing new, and are skipped.
 
+_TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _decoder = msgspec.json.Decoder(protocol.ClientMessage)
 _Code = Literal["bad_message", "too_large", "too_fast"]
 
@@ -45,6 +59,7 @@ class Intake:
         self._sound_s = Allowance(per_s=2, burst=_SOUND_BURST_S)
         self._touches = Allowance(_TOUCHES_PER_S, burst=_TOUCHES_PER_S)
         self._frame_period = -1
+        self._is_introduced = self._is_streaming = False
         self._complaints = Allowance(_COMPLAINTS_PER_S, burst=10 * _COMPLAINTS_PER_S)
 
     def receive(self, frame: str | bytes) -> None:
@@ -58,6 +73,13 @@ class Intake:
                 self._take_message(parse(frame))
             else:
                 self._take_binary(frame)
+        except Refusal as refusal:
+            self.complain(refusal)
+
+    def greet(self, hello: protocol.Hello) -> None:
+        """Takes the `hello` that came before there was a session."""
+        try:
+            self._introduce(hello)
         except Refusal as refusal:
             self.complain(refusal)
 
@@ -86,12 +108,17 @@ class Intake:
     def _take_message(self, message: protocol.ClientMessage) -> None:
         match message:
             case protocol.Hello():
-                pass  # The session is open already, and `ready` has been sent.
+                self._introduce(message)
+            case protocol.Say() | protocol.Stop() | protocol.Express() | protocol.Gesture():
+                self._command(message)
+            case protocol.ToolResult():
+                text = self._bounded("result", message.error or message.result)
+                self._request(ToolResult(call=message.id, text=text, failed=bool(message.error)))
             case protocol.Played():
                 self._session.perform(message)
             case protocol.Ping():
                 self._session.send(protocol.Pong())
-            case protocol.Inspect(on=True) if not self._session.may_inspect:
+            case protocol.Inspect(on=True) if not self._session.settings.page.inspect:
                 raise Refusal("bad_message", "`inspect` is off. Set [page] inspect in kiosk.toml.")
             case protocol.Inspect():
                 self._session.inspecting = message.on
@@ -110,10 +137,75 @@ class Intake:
             case protocol.Touch() if self._touches.take(self._session.now_ms()):
                 self._session.publish(Touch())
 
-    def _request(self, event: TypedText | Selection | Talk | StartOver) -> None:
+    def _introduce(self, hello: protocol.Hello) -> None:
+        settings = self._session.settings
+        if hello.tools and settings.nlp.mode != "agent":
+            raise Refusal("bad_message", '`tools` need [nlp] mode = "agent" in kiosk.toml.')
+        names = [tool.name for tool in hello.tools]
+        if not all(map(_TOOL_NAME.fullmatch, names)) or len(set(names)) < len(names):
+            raise Refusal(
+                "bad_message", "Each tool needs a `name` of its own, of a-z, 0-9, _ or -."
+            )
+        self._bounded("tools", hello.tools)
+        introduction = Introduction(
+            context=self._bounded("context", hello.context),
+            voice=hello.voice,
+            language=hello.language,
+            participant=hello.participant,
+            condition=hello.condition,
+            tools=hello.tools,
+        )
+        if self._is_introduced or introduction != Introduction():
+            self._count_request()
+            self._is_introduced = True
+            self._session.introduce(introduction)
+
+    def _bounded(self, name: str, value: object) -> str:
+        try:
+            text = value if isinstance(value, str) else msgspec.json.encode(value).decode()
+        except RecursionError as error:
+            raise Refusal("too_large", f"`{name}` is nested too deeply.") from error
+        if len(text) > self._limits.context_chars:
+            raise Refusal("too_large", f"`{name}` is over {self._limits.context_chars} characters.")
+        return "" if value is None else text
+
+    def _command(
+        self, message: protocol.Say | protocol.Stop | protocol.Express | protocol.Gesture
+    ) -> None:
+        settings = self._session.settings
+        if not (settings.nlp.mode == "client" or settings.network.commands):
+            cure = 'Set [nlp] mode = "client" or [network] commands = true in kiosk.toml.'
+            raise Refusal("bad_message", f"This kiosk takes no commands from clients. {cure}")
+        match message:
+            case protocol.Say():
+                self._say(message)
+            case protocol.Stop():
+                self._request(ClientCommand(command="stop"))
+            case protocol.Express(name):
+                self._request(ClientCommand(command="express", text=name))
+            case protocol.Gesture(name):
+                self._request(ClientCommand(command="gesture", text=name))
+
+    def _say(self, say: protocol.Say) -> None:
+        was_streaming, self._is_streaming = self._is_streaming, say.more
+        if not was_streaming:
+            if not (say.more or say.text.strip()):
+                raise Refusal("bad_message", "`text` is empty.")
+            self._count_request()
+        try:
+            self._session.dictate(say)
+        except TooLong as error:
+            self._session.dictate(protocol.Say("", say.more))
+            message = f"`text` is over {self._limits.say_chars} characters in all."
+            raise Refusal("too_large", message) from error
+
+    def _request(self, event: Event) -> None:
+        self._count_request()
+        self._session.publish(event)
+
+    def _count_request(self) -> None:
         if not self._requests.take(self._session.now_ms()):
             raise Refusal("too_fast", f"Over {self._limits.requests_per_s} requests a second.")
-        self._session.publish(event)
 
     def _take_binary(self, frame: bytes) -> None:
         kind, body = frame[0] if frame else None, frame[1:]

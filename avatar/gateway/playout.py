@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from avatar.gateway.resampler import Resampler
-from bus.events import Marks, PlayedAudio, Reply, Speech, Word
+from bus.events import Act, Marks, PlayedAudio, Reply, Speech, Word
 from bus.events.session import SAMPLE_RATE
 
 LEAD_MS = 240  # How far ahead of real time audio is sent. Clients are promised at most 300.
@@ -26,7 +26,9 @@ class SpeechChunk:
 class Playout:
     def __init__(self, utterance: int, reply: Reply, more: bool, now_ms: int) -> None:
         self.utterance = utterance
-        self.text = reply.text
+        self.text = ""
+        self._acts: list[tuple[int, Act]] = []  # Each with the number of its word.
+        self.add_text(reply)
         self.answers = reply.answers
         self.asks = reply.asks
         self.more = more  # More text is to come.
@@ -48,6 +50,25 @@ class Playout:
         self._resampler = Resampler(SAMPLE_RATE)
         self._reference = bytearray()
         self._referenced_ms = 0
+
+    def add_text(self, part: Reply) -> None:
+        before = len(self.text.split())
+        self._acts += [(before + act.word, act) for act in part.acts]
+        self.text = f"{self.text} {part.text}".strip()
+
+    def due_acts(self) -> list[Act]:
+        """Those whose word has begun. One after the last word goes with that word's end."""
+        words, at_ms = self._words, self.played_ms
+        begun = sum(word.start_ms <= at_ms for word in words)
+        if (
+            self.caption_only
+            or self.is_over
+            or (self.complete and words and words[-1].end_ms <= at_ms)
+        ):
+            begun = len(self.text) + 1
+        due = [act for word, act in self._acts if word < begun]
+        del self._acts[: len(due)]
+        return due
 
     def add_marks(self, marks: Marks) -> None:
         self.unsent_marks.append(marks)

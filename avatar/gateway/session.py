@@ -12,18 +12,21 @@ from msgspec.structs import replace
 from avatar import protocol
 from avatar.drivers.live import ASSIGNMENT
 from avatar.drivers.seat import GATEWAY, Stamper, is_superseded
+from avatar.gateway.dictation import Dictation
 from avatar.gateway.ledger import Ledger
 from avatar.gateway.observer import Observer
 from avatar.gateway.playout import SpeechChunk
 from avatar.gateway.roster import Roster
 from avatar.gateway.seating import Seating
 from avatar.gateway.stage import Stage
+from avatar.kiosk.settings import Settings
 from bus.connection import Connection
-from bus.core import Core, Input, Output, Tick, Timer
+from bus.core import Cancel, Core, Input, Output, Tick, Timer
 from bus.events import (
     Assignment,
     Decision,
     Event,
+    Introduction,
     Joined,
     JournalEntry,
     Marks,
@@ -48,11 +51,17 @@ class Link(Protocol):
 
 class Session:
     def __init__(
-        self, link: Link, bus: Connection, agents: Iterable[str], observer: Observer, apology: str
+        self,
+        link: Link,
+        bus: Connection,
+        agents: Iterable[str],
+        observer: Observer,
+        apology: str,
+        settings: Settings,
     ) -> None:
         self.id = secrets.token_hex(8)
         self.link = link
-        self.may_inspect = False
+        self.settings = settings
         self.inspecting = False
         self.recording = False
         self.visit_over = asyncio.Event()
@@ -65,6 +74,8 @@ class Session:
         self._settled = asyncio.Event()
         self._stage = Stage(link.send, apology=apology)
         self._ledger = Ledger()
+        self._dictation = Dictation(settings.limits.say_chars)
+        self._introduction: Introduction | None = None
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._is_ready = False
         self._status = Status()
@@ -130,10 +141,19 @@ class Session:
                 playing=self._stage.can_finish,
             )
             self.publish(self._status)
+            if repeat and self._introduction:
+                self.publish(self._introduction)
             self.perform(self._status)
         if self._told != (status := protocol.Status(camera, down, self.recording)):
             self._told = status
             self.send(status)
+
+    def introduce(self, introduction: Introduction) -> None:
+        self._introduction = introduction
+        self.publish(introduction)
+
+    def dictate(self, say: protocol.Say) -> None:
+        self._carry_out(self._dictation, self._dictation.add(say.text, say.more, self.now_ms()))
 
     def publish(self, event: Event) -> bool:
         """Stamps an event as the gateway's. False if the bus had to drop it."""
@@ -144,6 +164,7 @@ class Session:
         self._show(event)
         is_sent = self._bus.publish(event)
         self._run(self._ledger, event)
+        self._run(self._dictation, event)
         if isinstance(event, Missed):
             self.perform(event)
         return is_sent
@@ -160,6 +181,7 @@ class Session:
             if isinstance(event, Decision):
                 self._remember(event)
             self._run(self._ledger, event)
+            self._run(self._dictation, event)
             self.perform(event)
 
     def perform(self, item: Input | protocol.Played) -> None:
@@ -172,9 +194,9 @@ class Session:
         for output in outputs:
             if isinstance(output, Event):
                 self.publish(output)
-            elif isinstance(output, Timer):
-                if earlier := self._timers.get(output.name):
-                    earlier.cancel()
+            elif isinstance(output, Timer | Cancel) and output.name in self._timers:
+                self._timers.pop(output.name).cancel()
+            if isinstance(output, Timer):
                 delay_s = (output.at_ms - self.now_ms()) / 1000
                 loop = asyncio.get_running_loop()
                 tick = Tick(output.name)

@@ -1,6 +1,6 @@
 """Carries out decisions: tells the client what to show and play, and reports what was played."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 from avatar import protocol
@@ -9,6 +9,7 @@ from avatar.gateway.playout import STEP_MS, Playout, SpeechChunk
 from bus.core import Agent, Input, Output, Timer
 from bus.events import (
     Decision,
+    Evidence,
     Marks,
     Missed,
     Playback,
@@ -17,6 +18,8 @@ from bus.events import (
     Speech,
     SpeechDone,
     Status,
+    ToolCall,
+    Turn,
 )
 
 Send = Callable[[protocol.Message | SpeechChunk], None]
@@ -61,6 +64,8 @@ class Stage:
                     _close(self._playout, failed=False)
             case Progress():
                 self._send(protocol.Progress(item.utterance, item.stage, item.detail))
+            case ToolCall():
+                self._send(protocol.ToolCall(item.call, item.name, item.arguments))
             case Marks() | Speech() | SpeechDone() | protocol.Played():
                 if self._playout and self._playout.utterance == item.utterance:
                     _supply(self._playout, item, now_ms)
@@ -98,9 +103,9 @@ class Stage:
         match decision.action:
             case "say_more":
                 playout.more, playout.news_ms = decision.more, now_ms
-                if decision.reply and decision.reply.text:
-                    playout.text = f"{playout.text} {decision.reply.text}".lstrip()
-                    if playout.started:
+                if decision.reply:
+                    playout.add_text(decision.reply)
+                    if playout.started and decision.reply.text:
                         self._send(protocol.SpeechText(playout.utterance, decision.reply.text))
             case "pause" if not playout.paused:
                 playout.paused = True
@@ -154,6 +159,10 @@ class Stage:
         for marks in playout.unsent_marks:
             self._send(protocol.SpeechMarks(number, marks.visemes, marks.words))
         playout.unsent_marks.clear()
+        for act in playout.due_acts():
+            self._send(
+                (protocol.Gesture if act.kind == "gesture" else protocol.Expression)(act.name)
+            )
         if chunk := playout.due_audio():
             self._send(chunk)
         if self._echo_reference and (reference := playout.due_reference(now_ms)):
@@ -164,9 +173,12 @@ class Stage:
 
     def _stop(self) -> None:
         if self._playout:
-            if self._playout.started:
-                self._send(protocol.SpeechStop(self._playout.utterance))
-            self._report(self._playout, "stopped")
+            playout = self._playout
+            if playout.started:
+                self._send(
+                    protocol.SpeechStop(playout.utterance, playout.played_text, playout.played_ms)
+                )
+            self._report(playout, "stopped")
             self._playout = None
 
     def _report(self, playout: Playout, status: _PlaybackStatus) -> None:
@@ -217,9 +229,27 @@ def _as_message(decision: Decision) -> protocol.Message | None:
         case "show":
             choices = (protocol.Choice(c.id, c.label, c.number) for c in decision.choices)
             return protocol.Show(decision.cards, tuple(choices))
+        case "relay" if decision.turn:
+            return _as_turn(decision.turn, decision.evidence)
+        case "begin_visit":
+            return protocol.VisitBegin()
         case "end_visit":
             return protocol.VisitEnd()
     return None
+
+
+def _as_turn(turn: Turn, evidence: Sequence[Evidence]) -> protocol.Turn:
+    words, presence, *gestures = evidence
+    return protocol.Turn(
+        turn.text,
+        turn.typed,
+        words.fields["label"],
+        words.confidence,
+        words.fields["continues"],
+        tuple(each.fields["gesture"] for each in gestures),
+        presence.fields["people"],
+        presence.fields["engaged"],
+    )
 
 
 class StageAgent(Agent):

@@ -76,6 +76,7 @@ async def serve_socket(socket: WebSocket, hub: Hub, access: Access, limits: Limi
     try:
         async with hub.session(link) as session:
             intake = Intake(session, limits, hello.rate)
+            intake.greet(hello)
             tasks = [asyncio.create_task(work) for work in (link.write(), link.read(intake))]
             try:
                 await link.closed.wait()

@@ -38,12 +38,12 @@ _log = logging.getLogger(__name__)
 
 def read_content(kiosk: Kiosk) -> Content:
     """Without skills or documents. Raises `InputError` for the first fault."""
-    return _content(kiosk, read_sheet(kiosk.folder, kiosk.settings.language))
+    return _content(kiosk, kiosk_sheet(kiosk))
 
 
 def read_whole_content(kiosk: Kiosk, cache: Cache) -> Content:
     """This runs the kiosk's skills."""
-    skills, sheet = read_skills(kiosk.folder), read_sheet(kiosk.folder, kiosk.settings.language)
+    skills, sheet = read_skills(kiosk.folder), kiosk_sheet(kiosk)
     content = _content(kiosk, sheet)
     for fault in link_faults(sheet, [skill.id for skill in skills]):
         raise InputError(fault)
@@ -52,6 +52,13 @@ def read_whole_content(kiosk: Kiosk, cache: Cache) -> Content:
     passages, tables = read_documents(kiosk.folder, cache)
     tables = (*content.tables, *(of_kiosk(table, kiosk) for table in tables))
     return replace(with_skills(content, skills), passages=passages, tables=tables)
+
+
+def kiosk_sheet(kiosk: Kiosk) -> Sheet:
+    """Empty in the modes in which a model or the client answers."""
+    if kiosk.settings.nlp.mode != "kiosk":
+        return Sheet({}, {}, (), ())
+    return read_sheet(kiosk.folder, kiosk.settings.language)
 
 
 def with_skills(content: Content, skills: tuple[Skill, ...]) -> Content:

@@ -23,7 +23,7 @@ _RULE_FIELDS = Rule.__struct_encode_fields__
 
 def kiosk_matrix(kiosk: Kiosk) -> Matrix:
     file = kiosk.folder / "matrix.toml"
-    matrix = read_matrix(file if file.exists() else None)
+    matrix = read_matrix(file if file.exists() else None, kiosk.settings.nlp.mode)
     phrases = [name for name, text in kiosk_phrases(kiosk).items() if not BLANK.search(text)]
     for name, rule in matrix.rules.items():
         if rule.phrase and rule.phrase not in phrases:
@@ -34,9 +34,12 @@ def kiosk_matrix(kiosk: Kiosk) -> Matrix:
     return matrix
 
 
-def read_matrix(file: Path | None = None) -> Matrix:
-    """The default matrix. A rule in `file` is added, or changes the fields it gives."""
+def read_matrix(file: Path | None = None, mode: str = "kiosk") -> Matrix:
+    """The mode's default matrix. A rule in `file` is added, or changes the fields it gives."""
     default = _read_tables(_DEFAULT)
+    if mode != "kiosk":
+        for name, table in _read_tables(CONFIGS / "modes" / f"{mode}.toml").items():
+            default[name] = _lay_over(default.get(name, {}), table)
     rules = {name: _rule(_DEFAULT, name, table) for name, table in default.items()}
     for name, table in _read_tables(file).items() if file else ():
         if name not in default and not table.keys() & {"cues", "action"}:

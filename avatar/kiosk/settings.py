@@ -51,6 +51,7 @@ class IceServer(_Table, frozen=True, kw_only=True):
 
 class NetworkSettings(_Table, frozen=True, kw_only=True):
     origins: tuple[str, ...] = ()  # Other web pages that may connect, as https://host[:port].
+    commands: bool = False  # Lets clients make the avatar speak. In client mode they always may.
     ice_servers: tuple[IceServer, ...] = ()
 
 
@@ -61,6 +62,8 @@ class Limits(_Table, frozen=True, kw_only=True):
     requests_per_s: Count = 10  # Typed questions and touches.
     picture_side_px: Count = 4096
     text_chars: Count = 2000
+    say_chars: Count = 20_000  # Of one text from a client, whole or streamed.
+    context_chars: Count = 20_000  # Of a session's context, its tools, or one tool's result.
 
 
 class Settings(_Table, frozen=True, kw_only=True):

@@ -82,6 +82,10 @@ class Versions:
             raise InputError(
                 f"{self._folder / 'kiosk.toml'}: restart the kiosk to change its language."
             )
+        if self.running and kiosk.settings.nlp.mode != self.running.settings.nlp.mode:
+            raise InputError(
+                f"{self._folder / 'kiosk.toml'}: restart the kiosk to change its mode."
+            )
         kiosk_matrix(kiosk)
         return Version(self._as_running(kiosk), read_whole_content(kiosk, self._cache), files)
 

@@ -75,7 +75,7 @@ class Replayer:
     ) -> None:
         self.kiosk = open_kiosk(Path(kiosk) if kiosk else None)
         self._kiosk_is_given = kiosk is not None
-        self._matrix = read_matrix(Path(matrix)) if matrix else None
+        self._matrix = read_matrix(Path(matrix), self.kiosk.settings.nlp.mode) if matrix else None
         self._perceive = perceive
 
     def open(self, file: AnyPath, session: str = "replay") -> Replay:

@@ -1,6 +1,7 @@
 """Every event on the bus: frozen, tagged structs."""
 
 from bus.events.base import Cue, Event, Media, Value
+from bus.events.client import ClientCommand, Introduction, Tool, ToolCall, ToolResult
 from bus.events.codec import (
     EVENT_TYPES,
     MEDIA_PREFIX,
@@ -22,6 +23,7 @@ from bus.events.decision import (
     Turn,
 )
 from bus.events.nlp import (
+    Act,
     Answer,
     Card,
     Handoff,
@@ -72,6 +74,7 @@ __all__ = [
     "MEDIA_PREFIX",
     "SAMPLE_RATE",
     "VISEMES",
+    "Act",
     "Action",
     "Alternative",
     "Answer",
@@ -80,6 +83,7 @@ __all__ = [
     "BadEvent",
     "Card",
     "Channel",
+    "ClientCommand",
     "Cue",
     "Decision",
     "Direction",
@@ -92,6 +96,7 @@ __all__ = [
     "GestureName",
     "Handoff",
     "Heartbeat",
+    "Introduction",
     "Joined",
     "JournalEntry",
     "Label",
@@ -125,6 +130,9 @@ __all__ = [
     "Status",
     "Talk",
     "Talker",
+    "Tool",
+    "ToolCall",
+    "ToolResult",
     "Touch",
     "Transcript",
     "Turn",

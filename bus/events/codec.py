@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from bus.events import decision, nlp, session, speaker, vision, voice, workers
+from bus.events import client, decision, nlp, session, speaker, vision, voice, workers
 from bus.events.base import Cue, Event, Media
 
 MEDIA_PREFIX = "media/"
@@ -17,7 +17,7 @@ class BadEvent(ValueError):
 
 
 def _defined_types() -> Iterator[type[Event]]:
-    for module in (decision, nlp, session, speaker, vision, voice, workers):
+    for module in (client, decision, nlp, session, speaker, vision, voice, workers):
         for item in vars(module).values():
             if isinstance(item, type) and issubclass(item, Event) and item not in (Event, Media):
                 yield item

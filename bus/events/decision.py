@@ -23,6 +23,7 @@ Action = Literal[
     "state",  # The avatar's state is now `value`.
     "caption",  # The words `value`, of a turn that is still open, may be shown.
     "refer",  # The `turn` is left to the operator.
+    "relay",  # The `turn` is passed to the client, with its gestures and presence as `evidence`.
     "begin_visit",
     "end_visit",
     "ignore",  # Nothing is done, for the reason in `value`.

@@ -28,6 +28,14 @@ class Option(Value, frozen=True, kw_only=True):
     reply: "Reply"
 
 
+class Act(Value, frozen=True, kw_only=True):
+    """An expression or a gesture that goes with a word."""
+
+    kind: Literal["express", "gesture"]
+    name: str
+    word: int  # How many items of the reply's `text.split()` come before it.
+
+
 class Reply(Value, frozen=True, kw_only=True):
     text: str = ""
     answers: tuple[str, ...] = ()  # The rows and skills that answer, in the order asked.
@@ -44,6 +52,7 @@ class Reply(Value, frozen=True, kw_only=True):
     unanswered: tuple[str, ...] = ()  # The questions that it admits it cannot answer.
     urgent: bool = False  # It comes from an urgent row, so staff are alerted when it is said.
     farewell: bool = False  # It answers a goodbye.
+    acts: tuple[Act, ...] = ()
     asks: tuple[str, ...] = ()  # In a question back: the rows and skills offered, best first.
 
 

@@ -14,6 +14,7 @@ from agents.nlp.responders.sheet import Replies
 from agents.nlp.turns.completeness import DOUBTFUL, FINISHED, bare_completeness, completeness
 from agents.nlp.turns.hearing import Heard, plan_heard
 from agents.nlp.turns.labels import bare_label, bare_number, picked_option, without_preamble
+from agents.nlp.turns.passing import passed_on
 from agents.nlp.turns.revisions import Draft
 from bus.events import Label, Proposal, Reply
 
@@ -35,6 +36,8 @@ def propose(
 
     def read(text: str) -> Proposal:
         text = text[-MAX_CHARS:]
+        if knowledge.settings.mode != "kiosk":
+            return passed_on(text, context, knowledge, typed=draft.typed)
         doubt = Heard.of(text, draft.causes, heard) if use_model and not draft.typed else None
         return _Reading(text, context, knowledge, now, use_model).proposal(doubt)
 
