@@ -79,8 +79,8 @@ class Intake:
         memory, settings, now_ms = self._memory, self._settings, self._memory.now_ms
         if isinstance(event, TypedText | Selection | Talk):
             memory.visit.touch(now_ms)
-        if isinstance(event, TypedText | Selection | Talk | Touch):
-            memory.speakers.touched_ms = now_ms
+        if isinstance(event, Talk | Touch):
+            memory.speakers.touch(now_ms, is_talk_button=isinstance(event, Talk))
         match event:
             case Lips():
                 yield from self._lips(event)

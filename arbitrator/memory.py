@@ -16,7 +16,6 @@ from arbitrator.utterance import Utterance
 from arbitrator.visit import Visit
 from bus.events import Evidence, State
 
-_LONG_AGO_MS = 3_600_000
 _GESTURE_GAP_MS = 1500
 # What a rule's `context` may test.
 CONTEXT: dict[str, Any] = {
@@ -28,7 +27,7 @@ CONTEXT: dict[str, Any] = {
     "engaged": bool,
     "alone_ms": int,
     "lips_rested_ms": int,
-    "since_touch_ms": int,
+    "insists": bool,
     "ignored": int,
     "in_visit": bool,
     "greeted": bool,
@@ -90,7 +89,9 @@ class Memory(msgspec.Struct):
 
     def attribute(self, words: Signal) -> Signal:
         """Adds to spoken words what the camera saw meanwhile."""
-        who = self.speakers.who(words.start_ms, words.end_ms) if self.visit.camera else None
+        # Words that go on from an earlier turn may be someone else's.
+        start_ms = min(max(words.start_ms, self.spoken.first_onset_ms), words.end_ms)
+        who = self.speakers.who(start_ms, words.end_ms) if self.visit.camera else None
         if who is None or words.turn is None or words.turn.typed:
             return words
         is_answer = words.get("label") in ("yes", "no", "number") or words.get("names_option")
@@ -139,7 +140,7 @@ class Memory(msgspec.Struct):
             "engaged": self.visit.engaged,
             "alone_ms": self.visit.alone_ms(self.now_ms),
             "lips_rested_ms": self.speakers.rested_ms(self.now_ms),
-            "since_touch_ms": min(self.now_ms - self.speakers.touched_ms, _LONG_AGO_MS),
+            "insists": self.now_ms < self.speakers.insists_until_ms,
             "ignored": self.speakers.ignored,
             "in_visit": self.visit.open,
             "greeted": self.visit.greeted,

@@ -15,7 +15,8 @@ _GAZE_STEP = 0.25
 # Lips that move for either of these speak, even if other voices make the turn much longer.
 _MOVING_SHARE, _MOVING_MS = 0.3, 900
 _WATCHED_SHARE = 0.75  # Of a turn, for which lips must have been seen well to count as resting.
-_FACING = 0.4
+_FACING, _HALF_TURNED = 0.6, 0.4  # About 30 and 40 degrees away.
+_IGNORED_TWICE, _INSISTS_MS = 2, 60_000
 
 # The log odds that words are meant for the kiosk: without any evidence, and then what each adds.
 _USUALLY = 1.5
@@ -57,7 +58,7 @@ class Speakers(msgspec.Struct, omit_defaults=True):
     level_db: float | None = None  # Of the visitor's own words.
     focus: int = 0  # The face that last asked something.
     ignored: int = 0  # Turns that were let pass, since the last that was not.
-    touched_ms: int = NEVER_MS
+    insists_until_ms: int = NEVER_MS
 
     def see(self, lips: Lips) -> None:
         if lips.end_ms < self.reported_ms:
@@ -80,8 +81,13 @@ class Speakers(msgspec.Struct, omit_defaults=True):
         is_fresh = now_ms - self.reported_ms <= _FRESH_MS
         return self.reported_ms - self.moved_ms if is_fresh else 0
 
+    def touch(self, now_ms: int, *, is_talk_button: bool) -> None:
+        """Someone who was ignored, and then touches the screen, has lips that we misjudge."""
+        if is_talk_button or self.ignored >= _IGNORED_TWICE:
+            self.insists_until_ms = now_ms + _INSISTS_MS
+
     def forget_visit(self) -> None:
-        self.level_db, self.focus, self.ignored, self.touched_ms = None, 0, 0, NEVER_MS
+        self.level_db, self.focus, self.ignored, self.insists_until_ms = None, 0, 0, NEVER_MS
 
     def who(self, start_ms: int, end_ms: int) -> tuple[Talker, LipState, float] | None:
         """The likeliest face, what its lips did, and its gaze."""
@@ -115,7 +121,9 @@ class Speakers(msgspec.Struct, omit_defaults=True):
             log_odds += _PER_METRE * max(face.distance_m - _NEAR_M, 0)
         if level_db is not None and self.level_db is not None:
             log_odds += _PER_DB * min(max(self.level_db - level_db - _QUIET_DB, 0), _QUIET_DB)
-        log_odds += _KNOWN_REQUEST * (certainty >= _CLEAR_CERTAINTY)
+        log_odds += _KNOWN_REQUEST * (
+            certainty >= _CLEAR_CERTAINTY or (certainty > 0 and gaze >= _HALF_TURNED)
+        )
         log_odds += _ANSWERS_QUESTION * answers_question
         return Speaker(
             face=face.id if lips == "moving" else 0,

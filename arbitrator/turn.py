@@ -37,6 +37,7 @@ class Span(msgspec.Struct):
 class SpokenTurn(msgspec.Struct):
     began_ms: int | None = None  # None between turns.
     news_ms: int = 0  # When voice or nlp last reported on this turn.
+    first_onset_ms: int = NEVER_MS
     onset_ms: int = NEVER_MS
     pause_ms: int = NEVER_MS
     decoded_ms: int = NEVER_MS  # Sound up to here is known to be words or noise.
@@ -78,6 +79,8 @@ class SpokenTurn(msgspec.Struct):
             return False
         if activity.end_ms <= self.closed_ms or self.is_muted(activity, settings):
             return False
+        if not self.open:
+            self.first_onset_ms = activity.start_ms
         self.onset_ms = max(self.onset_ms, activity.end_ms)
         self._note(now_ms)
         return True

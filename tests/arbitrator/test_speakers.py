@@ -86,3 +86,9 @@ def test_someone_ignored_twice_gets_a_hint_and_is_heard_after_a_touch(visitor):
     assert visitor.of("show")[0].cards[0].text == "<not_for_me>"
     visitor.send(Touch())
     assert visitor.wait(500).speak(KNOWN).wait(1000).said() == [KNOWN.text]
+
+
+def test_a_bystander_does_not_end_the_answer_to_a_typed_question(visitor):
+    visitor.send(Touch())
+    show(visitor, face("resting"), for_ms=6000).wait(600).type(HOURS).speak(KNOWN).wait(3000)
+    assert visitor.speech_actions() == ["say"]
