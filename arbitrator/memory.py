@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from arbitrator.screen import Screen
 from arbitrator.signals import Signal
-from arbitrator.speakers import Speakers, is_facing
+from arbitrator.speakers import Speakers
 from arbitrator.turn import NEVER_MS, SpokenTurn
 from arbitrator.typed import TypedTurns
 from arbitrator.utterance import Utterance
@@ -105,9 +105,9 @@ class Memory(msgspec.Struct):
             answers_question=bool(self.screen.question and is_answer),
         )
         words.turn = replace(words.turn, speaker=speaker)
-        words.fields |= {"lips": speaker.lips, "facing": is_facing(speaker.gaze)}
+        words.fields |= {"lips": speaker.lips, "facing": who.is_facing}
         words.fields |= {"addressed": speaker.addressed, "distance_m": speaker.distance_m}
-        words.fields |= {"x": who[0].x, "y": who[0].y}
+        words.fields |= {"x": who.face.x, "y": who.face.y}
         return words
 
     def circumstances(self, cues: Sequence[Signal]) -> tuple[Evidence, ...]:

@@ -1,6 +1,7 @@
 """Who spoke, and whether it was to the kiosk: lips and gaze, joined to a voice by time."""
 
 import math
+from typing import NamedTuple
 
 import msgspec
 
@@ -26,6 +27,15 @@ _PER_METRE, _NEAR_M = -0.5, 1.5
 _PER_DB, _QUIET_DB = -0.15, 8.0  # Below the level of the visitor's earlier words.
 _KNOWN_REQUEST, _CLEAR_CERTAINTY = 2.5, 0.9
 _ANSWERS_QUESTION = 6.0
+
+
+class Seen(NamedTuple):
+    """The face that is likeliest to have spoken a turn."""
+
+    face: Talker
+    lips: LipState
+    gaze: float
+    is_facing: bool
 
 
 class _Span(msgspec.Struct, array_like=True):
@@ -89,35 +99,34 @@ class Speakers(msgspec.Struct, omit_defaults=True):
     def forget_visit(self) -> None:
         self.level_db, self.focus, self.ignored, self.insists_until_ms = None, 0, 0, NEVER_MS
 
-    def who(self, start_ms: int, end_ms: int) -> tuple[Talker, LipState, float] | None:
-        """The likeliest face, what its lips did, and its gaze."""
+    def who(self, start_ms: int, end_ms: int) -> Seen | None:
         watches = self._watches(start_ms - _SLACK_MS, end_ms + _SLACK_MS)
         if not watches:
             return None
         length_ms = max(end_ms - start_ms, 1)
         most = max(watches, key=lambda each: (each.moving_ms, each.face.engaged, -each.face.id))
         if most.moving_ms >= min(_MOVING_SHARE * length_ms, _MOVING_MS):
-            return most.face, "moving", most.gaze
+            return self._seen(most, "moving", start_ms)
         nearest = max(watches, key=lambda each: (each.face.engaged, -each.face.distance_m))
         # A face that passed through is no reason for doubt, but an unreadable one that stayed is.
         is_resting = nearest.resting_ms >= _WATCHED_SHARE * length_ms and all(
             each.seen_ms - each.resting_ms <= (1 - _WATCHED_SHARE) * length_ms for each in watches
         )
-        return nearest.face, "resting" if is_resting else "unknown", nearest.gaze
+        return self._seen(nearest, "resting" if is_resting else "unknown", start_ms)
 
     def speaker(
         self,
-        who: tuple[Talker, LipState, float],
+        who: Seen,
         *,
         level_db: float | None,
         certainty: float,
         answers_question: bool,
     ) -> Speaker:
         """`certainty` is that the words are a request which the kiosk can answer."""
-        face, lips, gaze = who
+        face, lips, gaze, is_facing = who
         log_odds = _USUALLY + _LIPS[lips]
         if lips == "moving":
-            log_odds += _TURNED_AWAY * (not is_facing(gaze))
+            log_odds += _TURNED_AWAY * (not is_facing)
             log_odds += _PER_METRE * max(face.distance_m - _NEAR_M, 0)
         if level_db is not None and self.level_db is not None:
             log_odds += _PER_DB * min(max(self.level_db - level_db - _QUIET_DB, 0), _QUIET_DB)
@@ -133,6 +142,13 @@ class Speakers(msgspec.Struct, omit_defaults=True):
             addressed=round(1 / (1 + math.exp(-log_odds)), 2),
         )
 
+    def _seen(self, watch: _Watch, lips: LipState, start_ms: int) -> Seen:
+        """Cameras sit at all angles to the screen, so a turn from one's usual gaze counts too."""
+        before = self._watches(start_ms - _MEMORY_MS, start_ms - _SLACK_MS)
+        usual = next((e.gaze_ms / e.seen_ms for e in before if e.face.id == watch.face.id), 0)
+        is_facing = watch.gaze >= max(_FACING, usual - _GAZE_STEP)
+        return Seen(watch.face, lips, watch.gaze, is_facing)
+
     def _watches(self, from_ms: int, until_ms: int) -> list[_Watch]:
         watches: dict[int, _Watch] = {}
         for span in self.spans:
@@ -147,10 +163,6 @@ class Speakers(msgspec.Struct, omit_defaults=True):
                 watch.moving_ms += ms * (face.lips == "moving")
                 watch.speaking_gaze_ms += ms * face.attention * (face.lips == "moving")
         return list(watches.values())
-
-
-def is_facing(gaze: float) -> bool:
-    return gaze >= _FACING
 
 
 def _alike(one: Talker, other: Talker) -> bool:

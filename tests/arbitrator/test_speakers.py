@@ -92,3 +92,10 @@ def test_a_bystander_does_not_end_the_answer_to_a_typed_question(visitor):
     visitor.send(Touch())
     show(visitor, face("resting"), for_ms=6000).wait(600).type(HOURS).speak(KNOWN).wait(3000)
     assert visitor.speech_actions() == ["say"]
+
+
+@pytest.mark.parametrize(("before", "said"), [(1.0, 0), (0.65, 1)])
+def test_a_turn_of_the_head_is_judged_against_the_visitor_s_usual_gaze(visitor, before, said):
+    show(visitor, face("resting", attention=before), for_ms=3000).wait(3000)
+    show(visitor, face("moving", attention=0.65), for_ms=2000).speak(UNKNOWN).wait(1000)
+    assert len(visitor.said()) == said
