@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from agents.voice.confidence import Words, is_clearly_speech
-from agents.voice.frame import Frame
+from agents.voice.frame import SILENCE_DB, Frame
 from bus.events import Noise, Transcript, VoiceActivity
 
 _AFTER_VOICE_MS = 200  # A final "s" or "t" can outlast what counts as voice.
@@ -81,6 +81,7 @@ class Stretch:
             confidence=words.confidence,
             alternatives=words.alternatives,
             final=final,
+            level_db=round(max((frame.level_db for frame in self.frames), default=SILENCE_DB), 1),
             start_ms=self.start_ms,
             end_ms=end_ms,
         )

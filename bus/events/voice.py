@@ -31,7 +31,7 @@ class Transcript(Event, frozen=True, kw_only=True, tag="voice.transcript"):
     stretch: int = 0
     text: str
     alternatives: tuple[Alternative, ...] = ()  # Likeliest first.
-    level_db: float | None = None  # Of its loud sounds, below full scale.
+    level_db: float | None = None  # Of its loudest sound, below full scale.
     final: bool = True  # This stretch will not be decoded again.
 
 

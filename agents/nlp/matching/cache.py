@@ -12,6 +12,7 @@ import msgspec
 log = logging.getLogger(__name__)
 
 _TELL_EVERY_S = 5
+_SAVE_EVERY = 20_000
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Cache:
                 tell_at_s += _TELL_EVERY_S
                 # A warning, so that the commands show it too.
                 log.warning("Preparing the content: %d of %d new texts.", count, len(new))
+            if count and count % _SAVE_EVERY == 0:  # A start that is cut short is not lost.
+                _save(file, msgspec.msgpack.encode(wanted))
             wanted[key] = make(key)
         if new or len(wanted) != len(known):
             _save(file, msgspec.msgpack.encode(wanted))

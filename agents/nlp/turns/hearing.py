@@ -19,7 +19,7 @@ _EXPLAINED, _LEAST_VALUES = 0.7, 2
 _EXPLAINED_CHANCE = 0.9
 # Heard or explained less well than this, any word that a skill cannot place matters.
 _HEARD_FAIRLY, _EXPLAINED_FAIRLY = 0.55, 0.6
-_HEARD_BADLY = 0.5  # Half of the words are then wrong, and any of them may be a value.
+_HEARD_BADLY = 0.6  # Four words in ten are then wrong, and any of them may be a value.
 _LEAST_AGREEMENT = 0.7  # Among the readings that mean something.
 _CLEAR_MEANING, _CLEAR_HEARING = 0.9, 0.96  # Either rules out a question that sounds alike.
 _GUESS_CHANCE = 0.45
