@@ -24,6 +24,7 @@ class Synthesis:
 
     phones: Sequence[Phone]
     chunks: Iterator[Pcm]  # Each is made when it is asked for. The first is short.
+    is_stand_in: bool = False  # Another voice said it, so it must not be kept as this one's.
 
 
 class Synthesiser(Protocol):
@@ -32,4 +33,4 @@ class Synthesiser(Protocol):
     """Changes whenever the same words would sound different."""
 
     def synthesise(self, words: Sequence[str], speed: float) -> Synthesis:
-        """Says one sentence, the same way every time. Any thread may call it."""
+        """Says one sentence, the same way every time if it is local. Any thread may call it."""

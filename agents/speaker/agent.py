@@ -1,7 +1,8 @@
 """The voice, and the kiosk's fixed sentences, which it renders ahead."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -23,13 +24,27 @@ _WARM_UP = "2026-03-01 10:30 €12.50 5 km"  # The kinds of text that load data,
 _WARM_UP_PIECES = 2  # The second is of the full size.
 
 
+@dataclass(frozen=True)
+class Choice:
+    voice: Synthesiser
+    lane: str | None = "model"  # None for a server's voice, whose waits must hold up nobody else.
+
+
 class Speaker(Agent):
-    listens = ("decision",)
+    listens = ("decision", "client.hello")
 
     def __init__(
-        self, voice: Synthesiser, language: str, settings: SpeakerSettings, cache_folder: Path
+        self,
+        voice: Synthesiser,
+        language: str,
+        settings: SpeakerSettings,
+        cache_folder: Path,
+        choices: Mapping[str, Choice] | None = None,
     ) -> None:
-        self._voice = voice
+        """`voice` is the local one. A choice named "" replaces it as the default."""
+        self._local = voice
+        self._choices = {"": Choice(voice), **(choices or {})}
+        self._voice = self._choices[""].voice
         self._reader = Reader(language, settings.pronounce)
         self._settings = settings
         self._cache = DiskCache(cache_folder, settings.cache_mb * 10**6)
@@ -38,7 +53,7 @@ class Speaker(Agent):
     def set_fixed_texts(self, texts: Iterable[str]) -> None:
         """Only these ever reach the disk: any other text may hold a visitor's words."""
         self._fixed = {
-            self._key(sentence, self._settings.speed): sentence
+            self._key(self._voice, sentence, self._settings.speed): sentence
             for text in texts
             for sentence in self._sentences(text)
         }
@@ -46,7 +61,7 @@ class Speaker(Agent):
     def warm_up(self) -> None:
         """The reader and the voice are slow at first, and take their working memory only then."""
         sentence, *_ = self._sentences(_WARM_UP)
-        for _piece in islice(render(self._voice, sentence, 1.0), _WARM_UP_PIECES):
+        for _piece in islice(render(self._local, sentence, 1.0), _WARM_UP_PIECES):
             pass
 
     def open(self) -> SpeakerCore:
@@ -61,6 +76,8 @@ class Speaker(Agent):
                 continue
             pieces = []
             for piece in render(self._voice, sentence, self._settings.speed):
+                if piece.is_stand_in:  # The rest are kept when they are first said.
+                    return
                 pieces.append(piece)
                 yield
             if not self._cache.write(key, pieces, keep=fixed):
@@ -69,36 +86,42 @@ class Speaker(Agent):
     def _sentences(self, text: str) -> list[Sentence]:
         return sentences(text, self._reader)
 
-    def _parts(self, text: str) -> list[Sentence]:
+    def _choice(self, name: str) -> Choice:
+        return self._choices.get(name, self._choices[""])
+
+    def _parts(self, text: str, name: str) -> list[Sentence]:
         """A visitor waits for the first, so one that was not rendered ahead is kept short."""
-        parts = self._sentences(text)
-        if parts and self._key(parts[0], self._settings.speed) not in self._fixed:
+        parts, voice = self._sentences(text), self._choice(name).voice
+        if parts and self._key(voice, parts[0], self._settings.speed) not in self._fixed:
             parts[:1] = opening_and_rest(parts[0])
         return parts
 
-    def _job(self, sentence: Sentence, reply_speed: float) -> Job:
+    def _job(self, sentence: Sentence, reply_speed: float, name: str) -> Job:
         speed = min(max(reply_speed * self._settings.speed, SLOWEST), FASTEST)
-        key = self._key(sentence, speed)
+        choice = self._choice(name)
+        key = self._key(choice.voice, sentence, speed)
         return Job(
             JOB,
-            partial(self._pieces, key, sentence, speed),
+            partial(self._pieces, choice.voice, key, sentence, speed),
             # On a lane of its own, a cached sentence waits for nobody's synthesis.
-            lane="cache" if key in self._cache else "model",
+            lane="cache" if choice.lane and key in self._cache else choice.lane,
             # A replay must not depend on what happens to be cached.
             virtual_ms=0 if key in self._fixed else _VIRTUAL_SYNTHESIS_MS,
         )
 
-    def _pieces(self, key: str, sentence: Sentence, speed: float) -> Iterator[Piece]:
+    def _pieces(
+        self, voice: Synthesiser, key: str, sentence: Sentence, speed: float
+    ) -> Iterator[Piece]:
         if cached := self._cache.read(key):
             yield from cached
             return
         pieces = []
-        for piece in render(self._voice, sentence, speed):
+        for piece in render(voice, sentence, speed):
             pieces.append(piece)
             yield piece
-        if key in self._fixed:
+        if key in self._fixed and not pieces[0].is_stand_in:
             self._cache.write(key, pieces, keep=self._fixed)
 
-    def _key(self, sentence: Sentence, speed: float) -> str:
-        recipe = _RENDERING_VERSION, self._voice.fingerprint, sentence, float(speed)
+    def _key(self, voice: Synthesiser, sentence: Sentence, speed: float) -> str:
+        recipe = _RENDERING_VERSION, voice.fingerprint, sentence, float(speed)
         return hashlib.sha256(msgspec.json.encode(recipe)).hexdigest()

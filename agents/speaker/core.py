@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from agents.speaker.rendering import Piece
 from agents.speaker.sentences import Sentence
 from bus.core import Cancel, Done, Failed, Input, Job, Output, Part
-from bus.events import Decision, Marks, Reply, Speech, SpeechDone, Viseme, Word
+from bus.events import Decision, Introduction, Marks, Reply, Speech, SpeechDone, Viseme, Word
 
 JOB = "sentence"
 _SAMPLE_BYTES = 2
@@ -22,6 +22,7 @@ _Mark = TypeVar("_Mark", Viseme, Word)
 class _Utterance:
     cause: Decision
     speed: float
+    voice: str
     more: bool = True
     waiting: deque[Sentence] = field(default_factory=deque)
     rendering: Sentence | None = None
@@ -33,9 +34,11 @@ class SpeakerCore:
     def __init__(
         self,
         rate: int,
-        split: Callable[[str], Sequence[Sentence]],
-        job_for: Callable[[Sentence, float], Job],
+        split: Callable[[str, str], Sequence[Sentence]],
+        job_for: Callable[[Sentence, float, str], Job],
     ) -> None:
+        """Both functions take the name of the voice last."""
+        self._voice = ""
         self._rate = rate
         self._split = split
         self._job_for = job_for
@@ -43,12 +46,15 @@ class SpeakerCore:
         self._recent: deque[Decision] = deque(maxlen=_RECENT_DECISIONS)
 
     def handle(self, item: Input, now_ms: int) -> Sequence[Output]:
+        if isinstance(item, Introduction):
+            self._voice = item.voice
+            return []
         if isinstance(item, Decision) and item.action in ("say", "say_more"):
             if item in self._recent:
                 return []
             self._recent.append(item)
         if isinstance(item, Decision) and item.action == "say":
-            self._utterance = _Utterance(item, (item.reply or Reply()).speed)
+            self._utterance = _Utterance(item, (item.reply or Reply()).speed, self._voice)
             return [Cancel(JOB), *self._add_text(self._utterance, item)]
         utterance = self._utterance
         if utterance is None:
@@ -72,13 +78,13 @@ class SpeakerCore:
 
     def _add_text(self, utterance: _Utterance, decision: Decision) -> list[Output]:
         utterance.more = decision.more
-        utterance.waiting.extend(self._split((decision.reply or Reply()).text))
+        utterance.waiting.extend(self._split((decision.reply or Reply()).text, utterance.voice))
         return [] if utterance.rendering else self._go_on(utterance)
 
     def _go_on(self, utterance: _Utterance) -> list[Output]:
         if utterance.waiting:
             utterance.rendering = utterance.waiting.popleft()
-            return [self._job_for(utterance.rendering, utterance.speed)]
+            return [self._job_for(utterance.rendering, utterance.speed, utterance.voice)]
         return [] if utterance.more else self._finish(utterance, failed=False)
 
     def _finish(self, utterance: _Utterance, *, failed: bool) -> list[Output]:

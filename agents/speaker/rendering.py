@@ -14,6 +14,7 @@ class Piece(Value, frozen=True, kw_only=True):
     pcm: bytes
     visemes: tuple[Viseme, ...] = ()
     words: tuple[Word, ...] = ()
+    is_stand_in: bool = False
 
 
 def render(voice: Synthesiser, sentence: Sentence, speed: float) -> Iterator[Piece]:
@@ -23,6 +24,7 @@ def render(voice: Synthesiser, sentence: Sentence, speed: float) -> Iterator[Pie
         pcm=next(chunks, b""),
         visemes=visemes(synthesis.phones),
         words=word_times(sentence.written, synthesis.phones),
+        is_stand_in=synthesis.is_stand_in,
     )
     for pcm in chunks:
         yield Piece(pcm=pcm)

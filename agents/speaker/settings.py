@@ -1,6 +1,7 @@
 """The `[speaker]` table of kiosk.toml."""
 
-from typing import Annotated
+import re
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
@@ -13,15 +14,50 @@ DEFAULT_VOICES = {
 }
 SLOWEST = 0.5  # Past these two, words cannot be made out.
 FASTEST = 2.0
+Name = Annotated[str, Meta(min_length=1)]
+
+
+def is_local(voice: str) -> bool:
+    return bool(re.fullmatch(r"[a-z]{2,3}_[A-Z]{2}-\w+-(x_low|low|medium|high)", voice))
 
 
 class SpeakerSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    voice: Annotated[
-        str, Meta(pattern=r"^([a-z]{2,3}_[A-Z]{2}-\w+-(x_low|low|medium|high))?\Z")
-    ] = ""
+    voice: str = ""
     """A Piper voice. By default, the one for the kiosk's language."""
     speed: Annotated[float, Meta(ge=SLOWEST, le=FASTEST)] = 1.0
     cache_mb: Annotated[int, Meta(ge=0)] = 1000
     """Disk for fixed texts that are rendered ahead. This much holds six hours of speech."""
     pronounce: dict[str, str] = {}
     """Words as they are written, and a spelling that the voice says correctly."""
+    voices: tuple[Name, ...] = ()
+    """More for a session to choose from. A name that is not a Piper voice's is the server's."""
+    url: Annotated[str, Meta(pattern=r"^(https?://[^/\s]\S*)?\Z")] = ""
+    """An OpenAI-compatible speech server. `voice` then speaks only when that fails."""
+    server_model: Name = "tts-1"
+    server_voice: Name = "alloy"
+    response_format: Literal["wav", "pcm", "mp3", "flac"] = "wav"
+    key_env: str = ""
+    """The environment variable that holds the server's key, if it wants one."""
+    timeout_s: Annotated[float, Meta(gt=0, le=6)] = 3.0
+    """For all the sound of a sentence. After 8 s of silence the gateway shows only the caption."""
+
+    def __post_init__(self) -> None:
+        if self.voice and not is_local(self.voice):
+            raise ValueError(
+                '"voice" must name a Piper voice, such as "en_GB-cori-high". '
+                'A server\'s voice goes in "server_voice"'
+            )
+        for name in self.voices:
+            if not (self.url or is_local(name)):
+                raise ValueError(
+                    f'"{name}" in "voices" is not a Piper voice, such as "en_GB-cori-high". '
+                    'For a server\'s voice, set "url"'
+                )
+
+    def local_voice(self, language: str) -> str:
+        return self.voice or DEFAULT_VOICES[language]
+
+    def names(self, language: str) -> tuple[str, ...]:
+        """The voices that a session may choose, the default first."""
+        outside = [self.server_voice] if self.url else []
+        return tuple(dict.fromkeys([*outside, self.local_voice(language), *self.voices]))

@@ -146,6 +146,9 @@ class Intake:
             raise Refusal(
                 "bad_message", "Each tool needs a `name` of its own, of a-z, 0-9, _ or -."
             )
+        voices = settings.speaker.names(settings.language)
+        if hello.voice and hello.voice not in voices:
+            raise Refusal("bad_message", f"`voice` must be one of: {', '.join(voices)}.")
         self._bounded("tools", hello.tools)
         introduction = Introduction(
             context=self._bounded("context", hello.context),

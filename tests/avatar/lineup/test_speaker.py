@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from avatar.drivers.virtual import VirtualDriver
@@ -5,8 +7,9 @@ from avatar.errors import InputError
 from avatar.kiosk.content import read_content
 from avatar.kiosk.folder import open_kiosk
 from avatar.lineup import speaker
-from bus.events import VISEMES, Decision, Marks, Reply, SpeechDone
+from bus.events import VISEMES, Decision, Introduction, Marks, Reply, SpeechDone
 from models.runtime import Runtime
+from tests.audio_server import audio_server
 
 ANSWER = "- It is **£2.50** 🙂"
 
@@ -58,3 +61,20 @@ def test_the_language_or_a_setting_picks_the_voice(tmp_path, toml, path):
 def test_a_name_that_is_not_a_voices_is_refused(tmp_path):
     with pytest.raises(InputError, match="voice"):
         kiosk_with(tmp_path, 'speaker.voice = "../cori"')
+
+
+def test_a_session_gets_the_servers_voice_that_it_chose(tmp_path, runtime):
+    with audio_server((503, "text/plain", b"")) as server:
+        kiosk = kiosk_with(tmp_path, f'[speaker]\nurl = "{server.url}"\nvoices = ["nova"]')
+        runtime.store.fetch(*speaker.models(kiosk))
+        agent = speaker.load(kiosk, Runtime(device="cpu", cache=tmp_path / "cache"))
+        events = []
+        driver = VirtualDriver({"speaker": agent}, events.append)
+        driver.publish(Introduction(voice="nova"), "gateway")
+        reply = Reply(text="It is £2.")
+        say = Decision(rule="test", action="say", channel="speech", utterance=1, reply=reply)
+        driver.publish(say, "arbitrator")
+        driver.run_until(5000)
+    (request,) = (json.loads(each.body) for each in server.requests)
+    assert (request["voice"], request["input"]) == ("nova", "It is 2 pounds.")
+    assert any(isinstance(event, Marks) for event in events)
