@@ -39,6 +39,7 @@ from bus.events import (
 )
 
 if TYPE_CHECKING:
+    from avatar.embedding import Engine
     from avatar.research.decisions import Difference
     from avatar.research.exports import export
     from avatar.research.recording import Recording
@@ -55,6 +56,7 @@ __all__ = [
     "Decision",
     "Difference",
     "Done",
+    "Engine",
     "Event",
     "Evidence",
     "Faces",
@@ -88,9 +90,10 @@ __all__ = [
     "skill",
 ]
 
-# Imported on first use, so that a skill does not load the research tools.
-_RESEARCH = {
+# Imported on first use, so that a skill does not load the engine or the research tools.
+_LAZY = {
     "Difference": "avatar.research.decisions",
+    "Engine": "avatar.embedding",
     "Recording": "avatar.research.recording",
     "Replay": "avatar.research.replay",
     "Replayer": "avatar.research.replay",
@@ -101,6 +104,6 @@ _RESEARCH = {
 
 
 def __getattr__(name: str) -> object:
-    if name not in _RESEARCH:
+    if name not in _LAZY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_RESEARCH[name]), name)
+    return getattr(import_module(_LAZY[name]), name)

@@ -2,58 +2,49 @@
 
 import asyncio
 import contextlib
-import gc
-import signal
 import socket
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
 
+import structlog
 import uvicorn
 from starlette.applications import Starlette
 
 from avatar import logs
 from avatar.console import Console
 from avatar.errors import InputError
-from avatar.gateway.access import Access
 from avatar.gateway.hub import Hub
 from avatar.gateway.routes import build_app
-from avatar.kiosk.folder import Kiosk
+from avatar.launch import Plan
 from avatar.pages import page_routes
 from avatar.processes.content_status import ContentStatus
-from avatar.processes.supervisor import Supervisor
 from avatar.telemetry.metrics import Metrics
 from avatar.telemetry.tracing import open_tracer
 from avatar.telemetry.turnlog import TurnLog
-from bus.address import BrokerAddress
 from models.store import Store
 
 _PING_S = 10  # A client that answers no ping for as long again has vanished.
 
 
-@dataclass(frozen=True)
-class Plan:
-    kiosk: Kiosk
-    listener: socket.socket
-    access: Access
-    certificate: Path | None
-    key: Path | None
-    broker: BrokerAddress
-    record: Path | None
-    console_token: str
-    suggestions: tuple[str, ...]  # Until nlp reports its own.
-
-
 class _Server(uvicorn.Server):
     @contextlib.contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """Leaves signals to `serve`, which ends visits before the sockets close."""
+        """Leaves signals to the program: `serve` ends visits before the sockets close."""
         yield
 
+    async def serve(self, sockets: list[socket.socket] | None = None) -> None:
+        self.servers = []
+        try:
+            await super().serve(sockets)
+        finally:  # When cancelled, uvicorn leaves its socket registered with the loop.
+            for server in self.servers:
+                server.close()
 
-async def serve(plan: Plan, supervisor: Supervisor, on_ready: Callable[[Hub], None]) -> None:
-    """Runs until SIGINT or SIGTERM."""
-    logs.configure_structlog()
+
+async def serve(plan: Plan, on_ready: Callable[[Hub], None], stopping: asyncio.Event) -> None:
+    """Runs until `stopping` is set."""
+    if not structlog.is_configured():  # By a program that embeds us. Its default is to print.
+        logs.configure_structlog()
+    supervisor = plan.supervisor
     hub = Hub(plan.kiosk, plan.broker, supervisor)
     metrics = Metrics()
     hub.on_drop = metrics.dropped
@@ -64,8 +55,6 @@ async def serve(plan: Plan, supervisor: Supervisor, on_ready: Callable[[Hub], No
     hub.observers.members += [metrics, console, TurnLog()]
     pages = [*console.routes, *page_routes(plan.kiosk, content.suggestions)]
     server = _server(plan, build_app(hub, plan.kiosk.settings, plan.access, metrics.render, pages))
-    stopping = _stop_signal()
-    gc.freeze()  # A full collection would otherwise walk every imported module in mid-turn.
     with contextlib.ExitStack() as closing:
         _add_optional_observers(plan, hub, closing)
         try:
@@ -88,10 +77,10 @@ async def serve(plan: Plan, supervisor: Supervisor, on_ready: Callable[[Hub], No
 
 
 def _add_optional_observers(plan: Plan, hub: Hub, closing: contextlib.ExitStack) -> None:
-    if plan.record:
+    if plan.options.record:
         from avatar.research.recorder import Recorder
 
-        recorder = Recorder(plan.record, plan.kiosk, Store(), on_drop=hub.on_drop)
+        recorder = Recorder(plan.options.record, plan.kiosk, Store(), on_drop=hub.on_drop)
         closing.callback(recorder.close)
         hub.observers.members.append(recorder)
         hub.is_recording = lambda: recorder.active
@@ -113,23 +102,17 @@ def _server(plan: Plan, app: Starlette) -> _Server:
         access_log=False,
         server_header=False,
         timeout_graceful_shutdown=1,
-        ssl_certfile=plan.certificate,
-        ssl_keyfile=plan.key,
+        ssl_certfile=plan.options.certificate,
+        ssl_keyfile=plan.options.key,
     )
     try:
         config.load()
     except OSError as error:
         raise InputError(
-            f"{plan.certificate} and its key cannot be used ({error}). Name a matching PEM pair."
+            f"{plan.options.certificate} and its key cannot be used ({error}). "
+            "Name a matching PEM pair."
         ) from error
     return _Server(config)
-
-
-def _stop_signal() -> asyncio.Event:
-    stopping, loop = asyncio.Event(), asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
-    return stopping
 
 
 async def _announce(hub: Hub, on_ready: Callable[[Hub], None]) -> None:

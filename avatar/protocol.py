@@ -11,6 +11,7 @@ MICROPHONE = 0x01  # The first byte of a binary frame from the client.
 CAMERA = 0x02
 SPEECH = 0x01  # The first byte of a binary frame from the engine.
 
+_HAS_TYPE = {"properties": {"type": {"type": "string"}}, "required": ["type"]}
 
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
 Label = Annotated[str, Meta(max_length=100)]
@@ -228,6 +229,20 @@ class Expression(Message, frozen=True, tag="expression"):
     name: str
 
 
+class ArkitNames(Message, frozen=True, tag="arkit.names"):
+    """Comes before the first `arkit` frame, and names its weights in order."""
+
+    names: tuple[str, ...]
+
+
+class Arkit(Message, frozen=True, tag="arkit"):
+    """The face, to show `ms` into the audio of `utterance`, or while none plays if that is 0."""
+
+    utterance: int
+    ms: int
+    weights: tuple[float, ...]
+
+
 class Choice(msgspec.Struct, frozen=True):
     id: str
     label: str
@@ -264,7 +279,7 @@ class Pong(Message, frozen=True, tag="pong"):
 class Inspected(Message, frozen=True, tag="event"):
     """An event of this session as it is on the bus, after `inspect`."""
 
-    event: dict[str, Any]
+    event: Annotated[dict[str, Any], Meta(extra_json_schema=_HAS_TYPE)]
 
 
 class Error(Message, frozen=True, tag="error"):
@@ -278,6 +293,7 @@ EngineMessage = (
     Ready | AvatarState | Status | Transcript | Turn | ToolCall | VisitBegin
     | SpeechStart | SpeechText | SpeechMarks | SpeechPause | SpeechResume | SpeechStop | SpeechEnd
     | Gaze | Expression | Gesture | Show | Progress | VisitEnd | Pong | Inspected | Error
+    | ArkitNames | Arkit
 )  # fmt: skip
 
 

@@ -1,15 +1,14 @@
 """`avatar run`"""
 
 import contextlib
+import gc
 import os
-import secrets
-import socket
+import signal
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
-from urllib.parse import quote
 
 import typer
 
@@ -24,8 +23,7 @@ from avatar.errors import InputError
 
 if TYPE_CHECKING:
     from avatar.gateway.hub import Hub
-
-_CONSOLE_VARIABLE = "AVATAR_CONSOLE_TOKEN"
+    from avatar.launch import Plan
 
 
 def run(
@@ -46,87 +44,56 @@ def run(
 ) -> None:
     """Start a kiosk, and print its page's address."""
     from avatar import logs
-    from avatar.fetching import fetch_models
-    from avatar.gateway.access import Access
-    from avatar.kiosk.content import suggestions
-    from avatar.kiosk.folder import open_kiosk
-    from avatar.kiosk.versions import Versions, first_version
-    from avatar.lineup import agent_names, kiosk_models
+    from avatar.launch import Options, launch
     from avatar.loop import run_loop
-    from avatar.processes.child import BROKER
-    from avatar.processes.supervisor import Supervisor
-    from bus.address import BrokerAddress
-    from models.runtime import Runtime
-    from models.store import Store
 
     logs.configure("gateway")
-    opened = open_kiosk(kiosk, claim=True)
-    version = first_version(opened)  # A fault is reported once, before any download.
-    access = Access.choose(host, tls_cert, proxy, opened.settings.network.origins)
     if not (workers or broker):
         raise InputError("--no-workers needs --broker, through which the workers are found.")
-    address = reachable_broker(broker) if broker else BrokerAddress.embedded()
-    agents = agent_names(opened) if workers else ()
-    children = agents if broker else (BROKER, *agents)
-    with _listen(host, port) as listener, contextlib.ExitStack() as closing:
-        fetch_models(kiosk_models(opened, agents), Store())
-        url = access.proxy or _url(host, listener.getsockname()[1], tls=bool(tls_cert))
-        owner = "{}-{}".format(*listener.getsockname())
-        versions = Versions(opened.folder, owner, Runtime())
-        closing.callback(versions.discard)
-        versions.accept(version)
-        offered = suggestions(version.content)
-        del version  # The gateway need not hold a large sheet for as long as it runs.
-        with (
-            Supervisor(children, opened, owner, address, device.device) as supervisor,
-            _console_token(url) as (token, console_hint),
-        ):
-            from avatar.engine import Plan, serve  # Imported while the children load.
-
-            def announce(hub: "Hub") -> None:
-                devices = sorted({beat.device for beat in hub.roster.beats} - {""})
-                suffix = "#token=<AVATAR_TOKEN>" if access.token else ""
-                print(f"{opened.name} is ready at {url}/{suffix}")
-                print(f"Models run on: {', '.join(devices)}. Console: {console_hint}", flush=True)
-
-            plan = Plan(
-                opened, listener, access, tls_cert, tls_key, address, record, token, offered
-            )
-            run_loop(serve(plan, supervisor, announce))
+    options = Options(
+        kiosk=kiosk,
+        host=host,
+        port=port,
+        record=record,
+        device=device.device,
+        certificate=tls_cert,
+        key=tls_key,
+        proxy=proxy,
+        broker=reachable_broker(broker) if broker else None,
+        workers=workers,
+    )
+    with launch(options) as plan, _console_hint(plan) as hint:
+        run_loop(_serve_until_signal(plan, hint))
 
 
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
-        raise InputError(
-            f"Cannot listen on {host} port {port}: {cause}. Choose another --port or --host."
-        ) from error
-    # asyncio sets this only on sockets of its own making. Accepted ones inherit it.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
+async def _serve_until_signal(plan: "Plan", console_hint: str) -> None:
+    import asyncio
 
+    from avatar.engine import serve  # Imported while the children load.
 
-def _url(host: str, port: int, *, tls: bool) -> str:
-    if host in ("0.0.0.0", "::"):
-        host = socket.gethostname()
-    return f"{'https' if tls else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
+    def announce(hub: "Hub") -> None:
+        gc.freeze()  # A full collection would otherwise walk every imported module in mid-turn.
+        devices = sorted({beat.device for beat in hub.roster.beats} - {""})
+        suffix = "#token=<AVATAR_TOKEN>" if plan.access.token else ""
+        print(f"{plan.kiosk.name} is ready at {plan.url}/{suffix}")
+        print(f"Models run on: {', '.join(devices)}. Console: {console_hint}", flush=True)
+
+    stopping, loop = asyncio.Event(), asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
+    await serve(plan, announce, stopping)
 
 
 @contextlib.contextmanager
-def _console_token(url: str) -> Iterator[tuple[str, str]]:
-    """The token, and what to print. Only a terminal gets the secret: other output may be a log."""
-    if token := os.environ.get(_CONSOLE_VARIABLE):
-        yield token, f"{url}/console"
-        return
-    token = secrets.token_urlsafe(16)
-    address = f"{url}/console#token={quote(token)}"
-    if sys.stdout.isatty():
-        yield token, address
-        return
-    with tempfile.NamedTemporaryFile("w", prefix="avatar-console-", suffix=".txt") as file:
-        print(address, file=file, flush=True)
-        yield token, f"its address is in {file.name}"
+def _console_hint(plan: "Plan") -> Iterator[str]:
+    """What to print. Only a terminal gets the secret: other output may be a log."""
+    from avatar.launch import CONSOLE_VARIABLE
+
+    if os.environ.get(CONSOLE_VARIABLE):
+        yield f"{plan.url}/console"
+    elif sys.stdout.isatty():
+        yield plan.console_url
+    else:
+        with tempfile.NamedTemporaryFile("w", prefix="avatar-console-", suffix=".txt") as file:
+            print(plan.console_url, file=file, flush=True)
+            yield f"its address is in {file.name}"

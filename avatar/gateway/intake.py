@@ -162,6 +162,7 @@ class Intake:
             self._count_request()
             self._is_introduced = True
             self._session.introduce(introduction)
+        self._session.animate(hello.arkit_fps)
 
     def _bounded(self, name: str, value: object) -> str:
         try:

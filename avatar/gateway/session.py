@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from avatar import protocol
 from avatar.drivers.live import ASSIGNMENT
 from avatar.drivers.seat import GATEWAY, Stamper, is_superseded
+from avatar.gateway.arkit import Animator, keep_ticking
 from avatar.gateway.dictation import Dictation
 from avatar.gateway.ledger import Ledger
 from avatar.gateway.observer import Observer
@@ -72,7 +73,9 @@ class Session:
         self._stamper = Stamper(self.id, GATEWAY)
         self._seating = Seating(agents)
         self._settled = asyncio.Event()
-        self._stage = Stage(link.send, apology=apology)
+        self._animator = Animator(link.send, self.now_ms, settings.page.shapes)
+        self._ticking: asyncio.Task[None] | None = None
+        self._stage = Stage(self._animator.send, apology=apology)
         self._ledger = Ledger()
         self._dictation = Dictation(settings.limits.say_chars)
         self._introduction: Introduction | None = None
@@ -87,7 +90,16 @@ class Session:
         return 1 + int((time.monotonic() - self._origin_s) * 1000)
 
     def send(self, message: protocol.Message) -> None:
-        self.link.send(message)
+        self._animator.send(message)
+
+    def animate(self, fps: int) -> None:
+        """Starts ARKit frames, or with 0 stops them."""
+        self._animator.set_rate(fps)
+        if self._ticking and not fps:
+            self._ticking.cancel()
+            self._ticking = None
+        elif fps and not self._ticking:
+            self._ticking = asyncio.create_task(keep_ticking(self._animator))
 
     async def begin(self, roster: Roster) -> None:
         """Seats the workers, then tells the client that it may start."""
@@ -105,6 +117,7 @@ class Session:
 
     def end(self) -> None:
         """Frees the workers."""
+        self.animate(0)
         for timer in self._timers.values():
             timer.cancel()
         self._seating.seats = {}

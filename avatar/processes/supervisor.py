@@ -61,8 +61,12 @@ class Supervisor:
         self._have_worked: set[str] = set()
 
     def __enter__(self) -> Self:
-        for name in self._names:
-            self._spawn(name)
+        try:
+            for name in self._names:
+                self._spawn(name)
+        except BaseException:
+            self.__exit__()
+            raise
         return self
 
     def __exit__(self, *_: object) -> None:

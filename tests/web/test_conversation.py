@@ -123,7 +123,14 @@ def test_a_page_on_another_site_moves_its_own_mouth(other_site, flags, tmp_path)
         chromium(*flags, *NO_WEBGL) as browser,
         new_page(browser, permissions=DEVICES) as page,
     ):
-        page.goto(f"{other_site}/?engine={engine.url}")
+        page.goto(f"{other_site.replace('127.0.0.1', 'localhost')}/?engine={engine.url}")
+        expect(page.locator("#fault")).to_contain_text('refused this page. Add "http://localhost:')
+        with new_page(browser) as deaf:
+            refuse = "() => Promise.reject(new DOMException('', 'NotAllowedError'))"
+            deaf.add_init_script(f"navigator.mediaDevices.getUserMedia = {refuse}")
+            deaf.goto(f"{other_site}/?engine={engine.url}")
+            expect(deaf.locator("#fault")).to_contain_text("No microphone (NotAllowedError)")
+        page.goto(f"{other_site}/?engine={engine.url}/")
         expect(page.locator("#caption")).to_contain_text("At five.")
         until(page, "document.querySelector('#mouth').getAttribute('ry') > 4")
 

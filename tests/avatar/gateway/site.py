@@ -18,6 +18,7 @@ from avatar.gateway import session as session_module
 from avatar.gateway.observer import Observer
 from avatar.gateway.roster import Roster
 from avatar.gateway.session import Session
+from avatar.kiosk.settings import Settings
 from bus.core import Agent, Job, Tick, Timer
 from bus.events import (
     Assignment,
@@ -133,7 +134,7 @@ class Site(Observer):
         self._speaks_until_ms = 0
         self._roster, self._workers = Roster(), {}
         link = SimpleNamespace(send=lambda item: self.messages.append((self.now_ms, item)))
-        self.session = Session(link, self, self._agents, self, "<unavailable>")
+        self.session = Session(link, self, self._agents, self, "<unavailable>", Settings())
         loop = SimpleNamespace(call_later=lambda s, *call: self.after(round(s * 1000), *call))
         clockwork = SimpleNamespace(get_running_loop=lambda: loop, Event=asyncio.Event)
         monkeypatch.setattr(session_module, "asyncio", clockwork)

@@ -2,7 +2,7 @@
 
 import type { SpeechChunk } from "./frames";
 import type { Loudspeaker } from "./loudspeaker";
-import type { ClientMessage, EngineMessage, Message } from "./messages";
+import type { ClientMessage, ClientMessages, EngineMessage, Message } from "./messages";
 import type { Position } from "./timeline";
 
 export type Transport = "webrtc" | "websocket";
@@ -16,6 +16,8 @@ export interface LinkOptions {
   /** The engine's address, such as `http://localhost:8000`. */
   url: string | URL;
   token?: string;
+  /** The other fields of `hello`, such as `context`, `tools` and `arkit_fps`, for each session. */
+  hello?: Omit<ClientMessages["hello"], "rate" | "token">;
   /** Plays the speech, in a browser. Without one the client only passes on `audio` events. */
   loudspeaker?: Loudspeaker;
   /** Of the samples given to `sendAudio`, in Hz. */

@@ -37,7 +37,7 @@ export class WebRtcLink implements Link {
     this.channel.onclose = () => this.receiver.lost();
     this.peer.onconnectionstatechange = () => this.watchConnection();
     this.options.loudspeaker?.playTrack(this.audio.receiver.track);
-    this.send({ type: "hello", token: this.options.token });
+    this.send({ ...this.options.hello, type: "hello", token: this.options.token });
   }
 
   send(message: ClientMessage): void {

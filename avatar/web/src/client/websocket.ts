@@ -32,7 +32,7 @@ export class WebSocketLink implements Link {
     });
     this.socket.onclose = () => this.receiver.lost();
     const { rate = this.capture?.rate, token } = this.options;
-    this.send({ type: "hello", rate, token });
+    this.send({ ...this.options.hello, type: "hello", rate, token });
   }
 
   send(message: ClientMessage): void {
