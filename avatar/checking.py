@@ -1,6 +1,7 @@
 """What `avatar check` finds in a kiosk. A fault in one file does not hide those in another."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -76,6 +77,18 @@ class Review:
                     f'{kiosk.folder / "kiosk.toml"}: the variable that "key_env" names for '
                     f'"{server.model}" is not set. Set it where the kiosk runs.'
                 )
+        for tools in kiosk.settings.nlp.mcp:
+            place = f"{kiosk.folder / 'kiosk.toml'}, [[nlp.mcp]]"
+            for name in filter(None, (tools.key_env, *tools.env)):
+                if not os.environ.get(name):
+                    self.warnings.append(
+                        f"{place}: a variable that it names is unset. Set it where the kiosk runs."
+                    )
+            for program in tools.command[:1]:
+                if not (shutil.which(program) or shutil.which(kiosk.folder / tools.cwd / program)):
+                    self.warnings.append(
+                        f'{place}: "{program}" is not found. Install it, or give its whole path.'
+                    )
         kiosk_phrases(kiosk)
         kiosk_models(kiosk, agent_names(kiosk))  # Refuses a voice or an agent that there is not.
 
@@ -109,6 +122,8 @@ class Review:
         self.content = replace(self.content, tables=tuple(tables))
 
     def _examples(self) -> None:
+        if self._kiosk.settings.nlp.mode != "kiosk":
+            return
         content, settings = replace(self.content, passages=(), tables=()), self._kiosk.settings.nlp
         knowledge = Knowledge(content, settings, self._embedder(), self._cache)
         shared = set()

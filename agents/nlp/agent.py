@@ -2,11 +2,12 @@
 
 import logging
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 
 from msgspec.structs import replace
 
+from agents.nlp.briefing import Surroundings, ToolUse
 from agents.nlp.dialogue import Dialogue
 from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.responders.base import Responder
@@ -15,16 +16,22 @@ from agents.nlp.responders.skills.responder import SkillResponder
 from agents.nlp.responders.thought import Thought
 from agents.nlp.turns.proposals import propose
 from agents.nlp.turns.revisions import Draft, Revisions
-from bus.core import Agent, Cancel, Done, Failed, Input, Job, Output, Part
+from bus.core import Agent, Cancel, Done, Failed, Input, Job, Output, Part, Tick, Timer
 from bus.events import (
     Answer,
     Decision,
+    Gesture,
     Handoff,
+    Introduction,
+    Line,
     Missed,
     Playback,
+    Presence,
     Progress,
     Reply,
     StartOver,
+    ToolCall,
+    ToolResult,
     Transcript,
     Turn,
     TypedText,
@@ -32,17 +39,18 @@ from bus.events import (
 
 log = logging.getLogger(__name__)
 
-_SPOKEN, _THINK = "spoken", "think"
+_SPOKEN, _THINK, _WARM_UP = "spoken", "think", "warm up"
 _LADDER_DEADLINE_MS = 2000  # A hundred times what it needs. Then the words alone are tried.
 _LADDER_VIRTUAL_MS = 5
 _THINK_VIRTUAL_MS = 10
 _MOST_TYPED = 32
+_REPORT_MS = 300  # A model waits at most this long to learn where it was interrupted.
 
 
 class NlpAgent(Agent):
     listens = (
         "voice.transcript", "input.text", "input.start_over", "decision", "gateway.playback",
-        "gateway.missed",
+        "gateway.missed", "client.hello", "client.tool_result", "vision.presence", "vision.gesture",
     )  # fmt: skip
 
     def __init__(self, knowledge: Knowledge, clock: Callable[[], datetime] = datetime.now) -> None:
@@ -53,12 +61,20 @@ class NlpAgent(Agent):
     def learn(self, knowledge: Knowledge) -> None:
         """Swaps the content. Open sessions use it from their next turn."""
         responders: list[Responder] = [self._skills]
-        if knowledge.settings.llm:
-            from agents.nlp.responders.model import ModelResponder
+        self._prepare: Callable[[], None] = lambda: None
+        self.warm_up: Callable[[], None] = lambda: None
+        if knowledge.settings.llm and knowledge.settings.mode != "client":
+            from agents.nlp.responders.llm.responder import ModelResponder
 
-            responders.append(ModelResponder(knowledge, self._skills))
+            model = ModelResponder(knowledge, self._skills)
+            responders.append(model)
+            self._prepare, self.warm_up = model.prepare, model.warm_up
         self.responders = responders
         self.knowledge = knowledge
+
+    def chores(self) -> Iterator[None]:
+        self._prepare()
+        yield
 
     def open(self) -> "NlpCore":
         return NlpCore(self)
@@ -72,6 +88,8 @@ class NlpCore:
         self._drafts: dict[str, Draft] = {}  # By job, while the model is at work on them.
         self._typed: deque[TypedText] = deque(maxlen=_MOST_TYPED)  # Not yet committed.
         self._thinking: Decision | None = None
+        self._postponed: Decision | None = None  # A `think` that waits for a playback's report.
+        self._surroundings = Surroundings()
 
     def handle(self, item: Input, now_ms: int) -> Sequence[Output]:
         match item:
@@ -84,12 +102,20 @@ class NlpCore:
             case StartOver() | Missed():
                 return self._discard(item.end_ms)
             case Decision():
-                return self._follow(item)
+                return self._follow(item, now_ms)
             case Playback():
                 self._dialogue.play(item)
+                if self._postponed and self._dialogue.unreported is None:
+                    return [self._think(self._postponed, now_ms)]
+            case Tick() if self._postponed:
+                return [self._think(self._postponed, now_ms)]
+            case Introduction() | Presence() | Gesture() | ToolResult():
+                self._surroundings.note(item)
+            case Part(_, ToolUse() as use):
+                self._dialogue.use(use)
             case Part(name, value) if name == _THINK and self._thinking:
                 return [_timed(value, self._thinking, now_ms)]
-            case Done(name, proposal) if name != _THINK:
+            case Done(name, proposal) if name not in (_THINK, _WARM_UP):
                 self._drafts.pop(name, None)
                 return [proposal]
             case Failed(name, error):
@@ -127,7 +153,7 @@ class NlpCore:
         draft = self._drafts.pop(name, None)
         return [self._propose(name, draft, use_model=False)] if draft else []
 
-    def _follow(self, decision: Decision) -> list[Output]:
+    def _follow(self, decision: Decision, now_ms: int) -> list[Output]:
         outputs: list[Output] = []
         if self._dialogue.visit not in (0, decision.visit):  # Its end was lost on the way.
             outputs += self._forget()
@@ -138,8 +164,13 @@ class NlpCore:
             case "say" | "say_more", Reply() as reply:
                 self._dialogue.say(decision, reply)
                 outputs += self._hand_over(decision, reply)
-            case "think", Reply() as reply:
-                outputs.append(self._think(decision, reply))
+            case "think", Reply(level="llm") if self._dialogue.unreported is not None:
+                self._thinking = self._postponed = decision
+                outputs.append(Timer(_THINK, now_ms + _REPORT_MS))
+            case "think", Reply():
+                outputs.append(self._think(decision, now_ms))
+            case "begin_visit", _:
+                outputs.append(Job(_WARM_UP, self._agent.warm_up))
             case "stop", _ if self._thinking and self._thinking.utterance == decision.utterance:
                 outputs.append(self._stop_thinking())
             case "end_visit", _:
@@ -151,6 +182,7 @@ class NlpCore:
     def _forget(self) -> list[Output]:
         """Words that are still open are read again, as a new visitor's."""
         self._dialogue = Dialogue()
+        self._surroundings.forget_visit()
         outputs: list[Output] = [self._stop_thinking(), *map(self._propose_typed, self._typed)]
         if rest := self._turn.forget_committed():
             outputs.append(self._propose(_SPOKEN, rest))
@@ -177,21 +209,29 @@ class NlpCore:
             for question in reply.unanswered
         ]
 
-    def _think(self, decision: Decision, reply: Reply) -> Job:
+    def _think(self, decision: Decision, now_ms: int) -> Job:
+        assert decision.reply
+        self._postponed = None
         self._thinking = replace(decision, evidence=())
         agent, history = self._agent, self._dialogue.history
         if history and history[-1].who == "visitor":
             history = history[:-1]  # It is the request itself.
         request = Request("", agent.clock(), history, {cue.type: cue for cue in decision.evidence})
-        thought = Thought(decision.utterance, reply, request, agent.knowledge, agent.responders)
+        past = self._dialogue.past
+        if past and isinstance(past[-1], Line) and past[-1].who == "visitor":
+            past = past[:-1]
+        briefing = self._surroundings.briefing(decision.session, past, now_ms)
+        thought = Thought(
+            decision.utterance, decision.reply, request, agent.knowledge, agent.responders, briefing
+        )
         return Job(_THINK, thought.events, None, _THINK_VIRTUAL_MS)
 
     def _stop_thinking(self) -> Cancel:
-        self._thinking = None
+        self._thinking = self._postponed = None
         return Cancel(_THINK)
 
 
-def _timed(event: Answer | Progress, think: Decision, now_ms: int) -> Answer | Progress:
+def _timed(event: Answer | Progress | ToolCall, think: Decision, now_ms: int) -> Output:
     if isinstance(event, Progress) and event.stage == "done":
         event = replace(event, start_ms=min(think.published_ms, now_ms), end_ms=now_ms)
     return event.because(think)

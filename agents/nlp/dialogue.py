@@ -1,10 +1,11 @@
 """What has passed in one visit: only what decisions committed, and what was really played."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from agents.nlp.briefing import ToolUse
 from agents.nlp.matching.ladder import Topic
 from bus.events import Decision, Line, Option, Playback, Reply
 
@@ -28,12 +29,14 @@ class Context:
 class _Entry:
     line: Line
     utterance: int | None = None
+    uses: dict[str, ToolUse] = field(default_factory=dict)  # What a model called after this line.
 
 
 class Dialogue:
     def __init__(self) -> None:
         self.visit = 0
         self.speed = 1.0
+        self.unreported: int | None = None  # An utterance of which it is not known what was heard.
         self._entries: deque[_Entry] = deque(maxlen=_MAX_LINES)
         self._topics: deque[Topic] = deque(maxlen=2)
         self._last_reply: Reply | None = None
@@ -43,6 +46,18 @@ class Dialogue:
     @property
     def history(self) -> tuple[Line, ...]:
         return tuple(entry.line for entry in self._entries if entry.line.text)
+
+    @property
+    def past(self) -> tuple[Line | ToolUse, ...]:
+        """The history, with the tools that a model called."""
+        items: list[Line | ToolUse] = []
+        for entry in self._entries:
+            items += [entry.line, *entry.uses.values()]
+        return tuple(item for item in items if isinstance(item, ToolUse) or item.text)
+
+    def use(self, use: ToolUse) -> None:
+        if asked := [entry for entry in self._entries if entry.line.who == "visitor"]:
+            asked[-1].uses[use.id] = use
 
     def context(self, *, continues: bool) -> Context:
         """A turn that goes on is not a follow-up to its own first half."""
@@ -63,7 +78,7 @@ class Dialogue:
     def hear(self, text: str, reply: Reply | None, *, continues: bool) -> None:
         if continues:
             halves = [entry for entry in self._entries if entry.line.who == "visitor"]
-            if halves:
+            if halves and not halves[-1].uses:  # What was done must not be done again.
                 self._entries.remove(halves[-1])
         self._entries.append(_Entry(Line(who="visitor", text=text)))
         if reply and reply.answers:
@@ -85,11 +100,14 @@ class Dialogue:
             self._last_reply = replace(self._last_reply, text=whole)
         if reply.speed != 1:  # The arbitrator's own phrases do not know that it was slowed.
             self.speed = reply.speed
-        self._playing = decision.utterance
+        self._playing = self.unreported = decision.utterance
 
     def play(self, playback: Playback) -> None:
         for entry in self._entries:
             if entry.utterance == playback.utterance:
                 entry.line = Line(who="avatar", text=playback.text)
+        has_ended = playback.status in ("finished", "stopped", "failed")
+        if has_ended and playback.utterance == self.unreported:
+            self.unreported = None
         if playback.status == "finished" and playback.utterance == self._playing:
             self._playing = None

@@ -3,9 +3,12 @@
 import logging
 import os
 
+from msgspec.structs import replace
+
 from agents.nlp.agent import NlpAgent
 from agents.nlp.content import Content
 from agents.nlp.matching.knowledge import Knowledge
+from agents.nlp.settings import NlpSettings
 from agents.nlp.warming import warmed
 from avatar.kiosk.content import folder_cache, read_whole_content
 from avatar.kiosk.folder import Kiosk
@@ -30,15 +33,22 @@ def load(kiosk: Kiosk, runtime: Runtime, content: Content | None = None) -> NlpA
     embedder = _embedder(kiosk, runtime)
     reranker = Reranker(runtime) if embedder and RERANKER in models(kiosk) else None
     _load_if_needed(reranker, content)
-    return NlpAgent(warmed(Knowledge(content, kiosk.settings.nlp, embedder, cache, reranker)))
+    return NlpAgent(warmed(Knowledge(content, _settings(kiosk), embedder, cache, reranker)))
 
 
 def reload(agent: NlpAgent, kiosk: Kiosk, content: Content) -> None:
     old = agent.knowledge
     _warn_of_missing_keys(kiosk)
     _load_if_needed(old.reranker, content)
-    new = Knowledge(content, kiosk.settings.nlp, old.embedder, old.cache, old.reranker)
+    new = Knowledge(content, _settings(kiosk), old.embedder, old.cache, old.reranker)
     agent.learn(warmed(new))
+
+
+def _settings(kiosk: Kiosk) -> NlpSettings:
+    nlp = kiosk.settings.nlp
+    return replace(
+        nlp, mcp=tuple(replace(each, cwd=str(kiosk.folder / each.cwd)) for each in nlp.mcp)
+    )
 
 
 def _load_if_needed(reranker: Reranker | None, content: Content) -> None:

@@ -4,10 +4,12 @@ from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+from agents.nlp.briefing import Briefing, ToolUse
 from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.matching.plan import Part
 from agents.nlp.responders.sheet import Replies
 from agents.nlp.responders.skills.declaration import Request
+from bus.events import ToolCall
 from bus.events.nlp import Reply, Stage
 
 
@@ -19,6 +21,9 @@ class Occasion:
     knowledge: Knowledge
     replies: Replies
     report: Callable[[Stage, str], None]
+    briefing: Briefing
+    emit: Callable[[ToolCall | ToolUse], None]
+    model_failed: bool = False
     # What a language model has used so far:
     model: str = ""
     input_tokens: int = 0

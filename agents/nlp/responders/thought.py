@@ -6,12 +6,16 @@ from contextlib import aclosing
 
 from msgspec.structs import replace
 
+from agents.nlp.briefing import Briefing, ToolUse
 from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.matching.plan import Part, from_token
 from agents.nlp.responders.base import Occasion, Responder
 from agents.nlp.responders.sheet import Replies
 from agents.nlp.responders.skills.declaration import Request
-from bus.events.nlp import Answer, Progress, Reply, Stage
+from bus.events import ToolCall
+from bus.events.nlp import Act, Answer, Progress, Reply, Stage
+
+News = Answer | Progress | ToolCall | ToolUse
 
 
 class Thought:
@@ -24,17 +28,21 @@ class Thought:
         request: Request,
         knowledge: Knowledge,
         responders: Sequence[Responder],
+        briefing: Briefing,
     ) -> None:
         self._utterance = utterance
         self._deferred = deferred
         self._responders = responders
         self._replies = Replies(knowledge, request.now.date(), deferred.speed)
-        self._occasion = Occasion(request, knowledge, self._replies, self._report)
         # A streamed answer is cut off at a fixed length, which bounds this.
-        self._events: asyncio.Queue[Answer | Progress | None] = asyncio.Queue()
+        self._events: asyncio.Queue[News | None] = asyncio.Queue()
+        self._occasion = Occasion(
+            request, knowledge, self._replies, self._report, briefing, self._events.put_nowait
+        )
+        self._last_acts: tuple[Act, ...] = ()  # They follow the last word.
         self._has_spoken = False
 
-    async def events(self) -> AsyncIterator[Answer | Progress]:
+    async def events(self) -> AsyncIterator[News]:
         work = asyncio.create_task(self._work())
         work.add_done_callback(lambda _: self._events.put_nowait(None))
         try:
@@ -85,12 +93,15 @@ class Thought:
         async with aclosing(responder.respond(part, self._occasion)) as pieces:
             async for piece in pieces:
                 has_answered = True
-                self._say(piece)
+                if piece.text:
+                    self._say(piece)
+                else:
+                    self._last_acts = piece.acts
         return has_answered
 
     def _closing(self, waiting: list[Reply]) -> Reply:
         if not waiting:
-            return self._replies.plain("")
+            return replace(self._replies.plain(""), acts=self._last_acts)
         reply = self._replies.joined(waiting)
         if self._has_spoken and reply.level == "handoff":
             return replace(self._replies.phrase("partly"), unanswered=reply.unanswered)

@@ -4,6 +4,7 @@ from agents.nlp.dialogue import Context
 from agents.nlp.language.lexicon import ends, plain
 from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.matching.plan import Part, to_token
+from agents.nlp.matching.search import Search
 from agents.nlp.turns.completeness import DOUBTFUL, FINISHED, UNFINISHED
 from agents.nlp.turns.labels import bare_label
 from bus.events import Proposal, Reply
@@ -11,7 +12,9 @@ from bus.events import Proposal, Reply
 _UNCLOSED = 0.7  # With no content to compare it with, a sentence is a little less surely whole.
 
 
-def passed_on(text: str, context: Context, knowledge: Knowledge, *, typed: bool) -> Proposal:
+def passed_on(
+    text: str, context: Context, knowledge: Knowledge, *, typed: bool, use_model: bool
+) -> Proposal:
     words, lexicon = plain(text), knowledge.lexicon
     was_asked = bool(context.last_reply and context.last_reply.text.rstrip().endswith("?"))
     label = bare_label(words, lexicon, awaits_yes=was_asked) if words else "backchannel"
@@ -20,7 +23,12 @@ def passed_on(text: str, context: Context, knowledge: Knowledge, *, typed: bool)
         label = "request"
     reply = Reply()
     if knowledge.settings.mode == "agent":
-        reply = Reply(level="llm", deferred=to_token((Part(text, "llm", 1.0),)))
+        found = []
+        if knowledge.content.passages:
+            vector = Search(knowledge, set(), use_model=use_model).vector(text)
+            found = [passage for passage, _ in knowledge.passages.search(text, vector)]
+        part = Part(text, "llm", 1.0, passages=tuple(found), tools=tuple(knowledge.skills))
+        reply = Reply(level="llm", deferred=to_token((part,)))
     if text.endswith(("...", "…", ",", "-")) or ends(lexicon.dangling, words):
         done = UNFINISHED
     elif ends(lexicon.doubtful, words) and not ends(lexicon.indirect, words):

@@ -37,7 +37,7 @@ def propose(
     def read(text: str) -> Proposal:
         text = text[-MAX_CHARS:]
         if knowledge.settings.mode != "kiosk":
-            return passed_on(text, context, knowledge, typed=draft.typed)
+            return passed_on(text, context, knowledge, typed=draft.typed, use_model=use_model)
         doubt = Heard.of(text, draft.causes, heard) if use_model and not draft.typed else None
         return _Reading(text, context, knowledge, now, use_model).proposal(doubt)
 

@@ -25,6 +25,7 @@ def load_agents(folder=None, cache=None):
 class Desk:
     def __init__(self, agents):
         self.events = []
+        self.nlp = agents.get("nlp")
         self.driver = VirtualDriver({"gateway": StageAgent(), **agents}, self.events.append)
         self.driver.publish(Status(down=("speaker",)))
 

@@ -1,0 +1,1 @@
+"""Answers with a language model. Slow to import."""
