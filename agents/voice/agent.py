@@ -4,10 +4,14 @@ from functools import partial
 
 from agents.voice.core import VoiceCore
 from agents.voice.ear import Ear
-from agents.voice.expectation import OpenQuestion
+from agents.voice.expectation import Expectation, OpenQuestion
+from agents.voice.outside import OutsideCore
 from agents.voice.settings import VoiceSettings
 from agents.voice.transcriber import Transcriber
-from bus.core import Agent
+from bus.core import Agent, Core
+from bus.proxies import proxy_for
+from models.outside.recogniser import ENDPOINT, OutsideRecogniser
+from models.outside.server import Server
 from models.runtime import Runtime
 from models.silero import SileroStream, load_silero
 from models.whisper.listening import Whisper
@@ -37,13 +41,34 @@ class VoiceAgent(Agent):
         folder = runtime.store.path(whisper_model(settings.model))
         recogniser = Recogniser(runtime, folder, language, settings.threads)
         recogniser.warm_up()
-        self.transcriber = Transcriber(Whisper(recogniser, language))
+        local = Whisper(recogniser, language)
+        self.transcriber = Transcriber(local)
+        self._outside: Transcriber | None = None
+        if settings.url:
+            server = Server(
+                settings.url,
+                ENDPOINT,
+                key_env=settings.key_env,
+                timeout_s=settings.timeout_s,
+                proxy_for=proxy_for,
+            )
+            self._outside = Transcriber(
+                OutsideRecogniser(server, local, model=settings.server_model, language=language)
+            )
         self._silero = load_silero(runtime)
         self._push_to_talk = push_to_talk
         self._half_duplex = half_duplex
 
-    def open(self) -> VoiceCore:
+    def expect(self, expected: Expectation) -> None:
+        self.transcriber.expect(expected)
+        if self._outside:
+            self._outside.expect(expected)
+
+    def open(self) -> Core:
         ear = Ear(SileroStream(self._silero), self._half_duplex)
         question = OpenQuestion()
         transcribe = partial(self.transcriber.transcribe, question=question)
-        return VoiceCore(ear.hear, transcribe, self._push_to_talk, question.follow)
+        core = VoiceCore(ear.hear, transcribe, self._push_to_talk, question.follow)
+        if self._outside is None:
+            return core
+        return OutsideCore(core, partial(self._outside.transcribe, question=question))

@@ -36,4 +36,4 @@ def load(kiosk: Kiosk, runtime: Runtime, content: Content | None = None) -> "Voi
 def reload(agent: "VoiceAgent", kiosk: Kiosk, content: Content) -> None:
     from avatar.kiosk.expected import expectation
 
-    agent.transcriber.expect(expectation(kiosk, content))
+    agent.expect(expectation(kiosk, content))
