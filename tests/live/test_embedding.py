@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from avatar.api import Engine, InputError
+from tests.agents.nlp.model_server import ModelServer, server_settings
 from tests.clients import connect
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "python"
@@ -88,3 +89,17 @@ def run_example(name, *arguments):
 def test_the_client_mode_example_answers_each_line():
     said = run_example("client_mode.py", "Hello there.", "What time is it?")
     assert said == "You said: Hello there. You said: What time is it?"
+
+
+async def test_the_agent_mode_example_runs_its_tool_for_the_model(kiosk, monkeypatch):
+    monkeypatch.setenv("TEST_KEY", "key")
+    call = {"name": "set_lamp", "arguments": '{"colour": "red"}'}
+    with ModelServer([call], ["The lamp is red now."]) as model:
+        settings = f'[nlp]\nmode = "agent"\n{server_settings(model.url, timeout_s=30)}'
+        (kiosk / "kiosk.toml").write_text(settings)
+        async with Engine(kiosk) as engine:
+            line = "Please turn the lamp red."
+            said = await asyncio.to_thread(run_example, "agent_mode.py", engine.socket_url, line)
+    assert said.endswith("The lamp is red now.") and "[The lamp turns red]" in said
+    assert "lighthouse" in str(model.requests[-1]["messages"])
+    assert '"lamp":"red"' in model.requests[-1]["messages"][-1]["content"]
