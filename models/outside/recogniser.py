@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from models.outside.server import Post, Server, ServerError
 from models.recognition import Hint, Hypothesis, SpeechToText, Utterance
-from models.whisper.listening import _judged
+from models.whisper.listening import judged
 from models.whisper.recogniser import Reading
 
 ENDPOINT = "/audio/transcriptions"
@@ -104,7 +104,7 @@ def _hypothesis(transcription: _Transcription) -> Hypothesis:
         return Hypothesis(text, _UNSCORED_ACCURACY, _UNSCORED_LOG_ODDS)
     no_speech = fmean(each.no_speech_prob or 0 for each in segments)
     reading = Reading(text, fmean(scores), no_speech, looped=False, length=1)
-    return _judged(reading, is_suggested=False)
+    return judged(reading, is_suggested=False)
 
 
 def _wav(samples: NDArray[np.float32]) -> bytes:

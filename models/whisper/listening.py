@@ -59,7 +59,7 @@ class _Encoded:
         prompt = self._prompt(hint, thorough) if hint else ""
         readings = self.recogniser.readings(self.encoding, prompt, _BEAMS if thorough else 1)
         short = _SHORT_WORDS.get(self.language, "").split() if hint and hint.is_word else []
-        return [_judged(reading, is_suggested=reading.text in short) for reading in readings]
+        return [judged(reading, is_suggested=reading.text in short) for reading in readings]
 
     def _prompt(self, hint: Hint, thorough: bool) -> str:
         terms = self._within(hint.terms, _MOST_TOKENS) if thorough else self.fitting(hint.terms)
@@ -81,7 +81,7 @@ class _Encoded:
         return fitting
 
 
-def _judged(reading: Reading, is_suggested: bool) -> Hypothesis:
+def judged(reading: Reading, is_suggested: bool) -> Hypothesis:
     text = _LOOP.sub(r"\1", reading.text) if reading.looped else reading.text
     text = _ECHOED_WORD.sub(r"\1", text)
     log_odds = (
