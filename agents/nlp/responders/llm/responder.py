@@ -79,7 +79,8 @@ class ModelResponder:
         finally:
             work.cancel()
         work.result()
-        if occasion.model_failed:
-            self.warm_up()  # Its silence may have been a load, which our leaving has ended.
+        for server in self._servers:
+            if self._is_live and server.is_resting:
+                server.warm_up()  # Its silence may have been a load, which our leaving has ended.
         if knowledge.settings.mode == "agent" and (occasion.model_failed or not occasion.model):
             yield replace(occasion.replies.phrase("unavailable"), expression="sorry")
