@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from concurrent.futures import Future
 from threading import Semaphore, Thread
-from typing import Any
+from typing import Any, Literal
 
 from agents.nlp.responders.skills.declaration import Request, Result, Skill
 
@@ -21,6 +21,28 @@ _MAX_CHARS = 5000
 class SkillCaller:
     def __init__(self) -> None:
         self._threads: dict[str, Semaphore] = defaultdict(lambda: Semaphore(_MAX_THREADS))
+        self._acts: dict[str, Future[Result | None]] = {}
+
+    async def act(
+        self,
+        skill: Skill,
+        arguments: Mapping[str, Any],
+        request: Request,
+        key: str,
+        deadline_s: float,
+    ) -> Result | Literal["failed", "unknown"]:
+        """Runs the skill at most once for a `key`. A second call gets the first one's result."""
+        given = {each.name: request for each in skill.parameters if each.kind is Request}
+        new: Future[Result | None] = Future()
+        new.set_running_or_notify_cancel()
+        outcome = self._acts.setdefault(key, new)
+        if outcome is new:
+            every = {**arguments, **given}
+            Thread(target=lambda: new.set_result(_result(skill, every)), daemon=True).start()
+        try:
+            return await asyncio.wait_for(asyncio.wrap_future(outcome), deadline_s) or "failed"
+        except TimeoutError:
+            return "unknown"
 
     async def call(
         self, skill: Skill, arguments: Mapping[str, Any], request: Request, deadline_s: float
