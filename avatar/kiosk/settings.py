@@ -19,8 +19,16 @@ class _Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     pass
 
 
+class Slide(_Table, frozen=True, kw_only=True):
+    picture: str = ""  # In pictures/.
+    text: str = ""
+
+
 class PageSettings(_Table, frozen=True, kw_only=True):
     welcome: str = ""  # The heading while nothing is being said. The language's own by default.
+    logo: str = ""  # In pictures/. By default the one named "logo", if there is one.
+    slides: tuple[Slide, ...] | None = None  # For the idle screen. By default, pictures/slides/.
+    slide_s: Annotated[float, Meta(ge=2, le=3600)] = 8
     accent: Colour = "#14615f"  # Buttons and the visitor's words.
     backdrop: Colour = "#17403f"  # Behind the avatar.
     microphone: bool = True
