@@ -8,7 +8,7 @@ import typer
 from avatar.errors import InputError
 from models.store import ModelError
 
-COMMANDS = ("run", "ask", "replay", "agent", "init", "check", "fetch", "doctor", "report")
+COMMANDS = ("run", "ask", "test", "replay", "agent", "init", "check", "fetch", "doctor", "report")
 
 
 def main() -> None:

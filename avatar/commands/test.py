@@ -1,0 +1,102 @@
+"""`avatar test`: whether the kiosk still answers the operator's questions as they should be."""
+
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from avatar.drivers.seat import ARBITRATOR
+from avatar.fetching import fetch_models
+from avatar.kiosk.content import read_content
+from avatar.kiosk.folder import Kiosk, open_kiosk
+from avatar.lineup import recipe
+from avatar.testing.cases import Visit, read_visits, tests_file
+from avatar.testing.results import LastRun, Result, changes, describe, summary
+from avatar.testing.visitor import Visitor
+from avatar.testing.wanted import judge, outcome_of
+from bus.core import Agent
+from models.runtime import Runtime
+
+if TYPE_CHECKING:
+    from avatar.testing.speech import Room
+
+
+def test(
+    kiosk: Annotated[Path | None, Argument(help="Its folder. The museum by default.")] = None,
+    file: Annotated[Path | None, Option(help="Tests to run instead of its tests.csv.")] = None,
+    spoken: Annotated[
+        bool, Option("--spoken", help="Say the questions, over noise, to the recogniser.")
+    ] = False,
+    voice: Annotated[str | None, Option(help="The Piper voice that says them.")] = None,
+    snr: Annotated[
+        float, Option(min=-20, max=100, help="How far the noise is below that voice, in dB.")
+    ] = 20,
+    strict: Annotated[
+        bool, Option("--strict", help="Fail on any question back that is not wanted.")
+    ] = False,
+) -> None:
+    """Ask the questions in tests.csv, and exit 1 if a reply is not the one wanted."""
+    opened, runtime = open_kiosk(kiosk), Runtime()
+    file = file or tests_file(opened.folder)
+    visits = read_visits(file, opened)
+    read_content(opened)  # A broken sheet should not have to wait for a download.
+    room = _room(opened, runtime, voice, snr) if spoken or voice else None
+    names = ["nlp", ARBITRATOR, *(["voice"] if room else [])]
+    fetch_models([model for name in names for model in recipe(name).models(opened)], runtime.store)
+    agents = {name: recipe(name).load(opened, runtime) for name in names}
+    results = []
+    for visit in visits:
+        for result in _run(visit, agents, room, strict=strict):
+            results.append(result)
+            if result.verdict != "right":
+                print(describe(result), flush=True)
+    _compare(LastRun(opened.folder, file.resolve(), room and (voice, snr), strict), results)
+    print(summary(results))
+    raise typer.Exit(0 if all(result.passed for result in results) else 1)
+
+
+def _room(kiosk: Kiosk, runtime: Runtime, voice: str | None, snr_db: float) -> "Room":
+    from avatar.testing.speech import Room, visitors_voice
+    from models.piper.synthesiser import Piper
+    from models.piper.voices import voice_model
+
+    model = voice_model(name := visitors_voice(kiosk.settings, voice))
+    fetch_models([model], runtime.store)
+    print(f"Spoken by {name}, with noise {snr_db:g} dB below it.", file=sys.stderr)
+    return Room(Piper(runtime.store.path(model), runtime), kiosk.settings, snr_db)
+
+
+def _run(
+    visit: Visit, agents: Mapping[str, Agent], room: "Room | None", *, strict: bool
+) -> Iterator[Result]:
+    if room:
+        room.start_over()
+    visitor = Visitor(agents, room)
+    for count, case in enumerate(visit, 1):
+        reply, heard = visitor.ask(case.question)
+        if case.wanted:
+            verdict, passed = judge(case.wanted, reply)
+            yield Result(
+                place=case.place,
+                questions=tuple(each.question for each in visit[:count]),
+                wanted=case.written,
+                verdict=verdict,
+                passed=verdict == "right" if strict else passed,
+                outcome=outcome_of(reply),
+                said=reply.text,
+                heard=heard,
+            )
+    visitor.leave()
+
+
+def _compare(last_run: LastRun, results: list[Result]) -> None:
+    if (before := last_run.read()) is None:
+        print("There is no earlier run to compare with.")
+    elif changed := list(changes(before, results)):
+        print("Changed since the last run:", *changed, sep="\n  ")
+    else:
+        print("Nothing has changed since the last run.")
+    last_run.keep(results)
