@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from agents.nlp.agent import NlpAgent
 from agents.nlp.content import Content
 from agents.nlp.matching.knowledge import Knowledge
+from agents.nlp.responders.skills.host import hosts_of
 from agents.nlp.settings import NlpSettings
 from agents.nlp.warming import warmed
 from avatar.kiosk.content import folder_cache, read_whole_content
@@ -28,6 +29,8 @@ def models(kiosk: Kiosk) -> tuple[Model, ...]:
 
 def load(kiosk: Kiosk, runtime: Runtime, content: Content | None = None) -> NlpAgent:
     cache = folder_cache(kiosk.folder, runtime)
+    if content:  # A running kiosk. A single command starts the skills' process if it needs it.
+        _warm_skills(content)
     content = content or read_whole_content(kiosk, cache)
     _warn_of_missing_keys(kiosk)
     embedder = _embedder(kiosk, runtime)
@@ -41,7 +44,15 @@ def reload(agent: NlpAgent, kiosk: Kiosk, content: Content) -> None:
     _warn_of_missing_keys(kiosk)
     _load_if_needed(old.reranker, content)
     new = Knowledge(content, _settings(kiosk), old.embedder, old.cache, old.reranker)
+    _warm_skills(content)
     agent.learn(warmed(new))
+    for host in hosts_of(old.skills.values()) - hosts_of(content.skills):
+        host.retire()
+
+
+def _warm_skills(content: Content) -> None:
+    for host in hosts_of(content.skills):
+        host.warm()
 
 
 def _settings(kiosk: Kiosk) -> NlpSettings:

@@ -1,27 +1,40 @@
-"""Calls skills so that one that raises or hangs costs only its own answer."""
+"""Calls skills so that one that raises or hangs costs only its own answer.
+
+A kiosk's skills run in processes that can be stopped. One that was not read from a kiosk's folder
+cannot be loaded there, so it runs on a thread, as all do on a system that cannot fork.
+"""
 
 import asyncio
-import inspect
 import logging
-import traceback
 from collections import defaultdict
 from collections.abc import Mapping
 from concurrent.futures import Future
+from functools import partial
 from threading import Semaphore, Thread
-from typing import Any, Literal
+from typing import Any
 
+from agents.nlp.responders.skills import ledger
 from agents.nlp.responders.skills.declaration import Request, Result, Skill
+from agents.nlp.responders.skills.host import CAN_FORK, host_of
+from agents.nlp.responders.skills.outcome import Outcome, run
+from agents.nlp.responders.skills.runner import LOADING_S
 
 log = logging.getLogger(__name__)
 
 _MAX_THREADS = 16  # For each skill. A thread that hangs cannot be ended, so they must not pile up.
-_MAX_CHARS = 5000
 
 
 class SkillCaller:
     def __init__(self) -> None:
         self._threads: dict[str, Semaphore] = defaultdict(lambda: Semaphore(_MAX_THREADS))
-        self._acts: dict[str, Future[Result | None]] = {}
+        self._acts: dict[str, Future[Outcome]] = {}  # Of skills that have no folder to note them.
+
+    async def call(
+        self, skill: Skill, arguments: Mapping[str, Any], request: Request, deadline_s: float
+    ) -> Result | None:
+        """None if the skill has no answer, fails or is late."""
+        outcome = await self._outcome(skill, arguments, request, None, deadline_s)
+        return outcome if isinstance(outcome, Result) else None
 
     async def act(
         self,
@@ -30,60 +43,59 @@ class SkillCaller:
         request: Request,
         key: str,
         deadline_s: float,
-    ) -> Result | Literal["failed", "unknown"]:
-        """Runs the skill at most once for a `key`. A second call gets the first one's result."""
+    ) -> Outcome:
+        """Runs the skill at most once for a `key`. A second call gets the first one's outcome.
+
+        That is "failed" if it raised or returned None, and "unknown" if it was late or its process
+        died. Neither cancelling this nor killing nlp stops the skill.
+        """
+        return await self._outcome(skill, arguments, request, key, deadline_s)
+
+    async def _outcome(
+        self,
+        skill: Skill,
+        arguments: Mapping[str, Any],
+        request: Request,
+        key: str | None,
+        deadline_s: float,
+    ) -> Outcome:
         given = {each.name: request for each in skill.parameters if each.kind is Request}
-        new: Future[Result | None] = Future()
-        new.set_running_or_notify_cancel()
-        outcome = self._acts.setdefault(key, new)
-        if outcome is new:
-            every = {**arguments, **given}
-            Thread(target=lambda: new.set_result(_result(skill, every)), daemon=True).start()
+        arguments, host = {**arguments, **given}, host_of(skill)
         try:
-            return await asyncio.wait_for(asyncio.wrap_future(outcome), deadline_s) or "failed"
+            if host and CAN_FORK:
+                outcome = host.submit(skill.id, arguments, deadline_s, key)
+                wait_s = deadline_s + LOADING_S  # The warden keeps the deadline itself.
+            else:
+                outcome, wait_s = self._on_thread(skill, arguments, key), deadline_s
+            return await asyncio.wait_for(asyncio.wrap_future(outcome), wait_s)
         except TimeoutError:
-            return "unknown"
+            log.warning("The skill %s took over %g s.", skill.id, deadline_s)
+        except OSError as error:
+            log.error("The skill %s could not be started (%s).", skill.id, error)
+        return "unknown"
 
-    async def call(
-        self, skill: Skill, arguments: Mapping[str, Any], request: Request, deadline_s: float
-    ) -> Result | None:
-        """None if the skill has no answer, fails or is late."""
-        threads = self._threads[skill.id]
-        if not threads.acquire(blocking=False):
-            log.warning("The skill %s is not called: its earlier calls still hang.", skill.id)
-            return None
-        given = {each.name: request for each in skill.parameters if each.kind is Request}
-        outcome: Future[Result | None] = Future()
+    def _on_thread(
+        self, skill: Skill, arguments: Mapping[str, Any], key: str | None
+    ) -> Future[Outcome]:
+        outcome: Future[Outcome] = Future()
         outcome.set_running_or_notify_cancel()
+        work = partial(run, skill, arguments)
+        if key is not None:
+            if host := host_of(skill):
+                ledger.sweep(host.source.acts)
+                work = partial(ledger.once, host.source.acts, key, work)
+            elif self._acts.setdefault(key, outcome) is not outcome:
+                return self._acts[key]
+        threads = self._threads[skill.id]
 
-        def run() -> None:
-            result = _result(skill, {**arguments, **given})
+        def finish() -> None:
+            result = work()
             threads.release()
             outcome.set_result(result)
 
-        Thread(target=run, name=f"skill {skill.id}", daemon=True).start()
-        try:
-            return await asyncio.wait_for(asyncio.wrap_future(outcome), deadline_s)
-        except TimeoutError:
-            log.warning("The skill %s took over %g s.", skill.id, deadline_s)
-            return None
-
-
-def _result(skill: Skill, arguments: Mapping[str, Any]) -> Result | None:
-    try:
-        value = skill.function(**arguments)
-        if inspect.iscoroutine(value):
-            value = asyncio.run(value)
-    except BaseException as error:
-        # The message may quote the visitor, so only the kind and the place are logged.
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        place = f"{frame.filename}, line {frame.lineno}"
-        log.warning("The skill %s raised %s at %s.", skill.id, type(error).__name__, place)
-        return None
-    result = Result(value) if isinstance(value, str) else value
-    if isinstance(result, Result) and isinstance(result.text, str):
-        text = " ".join(result.text.split())[:_MAX_CHARS]
-        return Result(text, tuple(result.cards), result.expression) if text else None
-    if value is not None:
-        log.warning("The skill %s must return text, a Result or None.", skill.id)
-    return None
+        if threads.acquire(blocking=False):
+            Thread(target=finish, name=f"skill {skill.id}", daemon=True).start()
+        else:
+            log.warning("The skill %s is not called: its earlier calls still hang.", skill.id)
+            outcome.set_result("unknown")
+        return outcome
