@@ -86,6 +86,8 @@ class Actions:
                 return "nothing is paused"
             case "stop" if not utterance:
                 return "there is nothing to stop"
+            case "remind" if not (memory.pending or memory.screen.options):
+                return "nothing is open"
             case "begin_visit" if memory.visit.open:
                 return "a visit is open"
             case "end_visit" if not memory.visit.open:
@@ -115,6 +117,8 @@ class Actions:
             case "say" | "ask":
                 screen = memory.screen.asking() if rule.action == "ask" else memory.screen
                 self._reply(Reply(text=self._text(match), expression=rule.expression), screen, why)
+            case "remind":
+                self._remind(why)
             case "dictate":
                 self._dictate(match.cues[0], why)
             case "relay":
@@ -194,9 +198,10 @@ class Actions:
             self._show(Screen(), Why("hint"))
 
     def think(self, utterance: Utterance, why: Why) -> None:
-        utterance.move_to("thinking", self._memory.now_ms)
+        utterance.move_to("streaming" if utterance.said else "thinking", self._memory.now_ms)
         reply, evidence = utterance.deferred, utterance.evidence
-        utterance.deferred, utterance.evidence = None, ()
+        if not utterance.acts:
+            utterance.deferred, utterance.evidence = None, ()
         self._decide("think", why, utterance=utterance.number, reply=reply, evidence=evidence)
 
     def relay(self, utterance: Utterance, answer: Answer) -> None:
@@ -205,6 +210,14 @@ class Actions:
         if answer.reply.text or (answer.last and utterance.said):
             self._say_part(answer.reply, answer.last, why)
         self._show(self._memory.screen.with_part(answer.reply, self._memory.now_ms), why)
+
+    def _remind(self, why: Why) -> None:
+        memory, screen, utterance = self._memory, self._memory.screen, self._memory.utterance
+        self._decide(
+            "remind", why, value=memory.pending, cards=screen.cards, choices=screen.choices
+        )
+        if utterance and utterance.acts and utterance.stage in ("thinking", "streaming"):
+            self.think(utterance, Why(utterance.rule, utterance.causes, utterance.hops))
 
     def _dictate(self, command: Signal, why: Why) -> None:
         memory, part, last = self._memory, Reply(text=command.get("text")), not command.get("more")
@@ -232,6 +245,7 @@ class Actions:
             hops=why.hops,
             deferred=reply if reply.deferred else None,
             farewell=reply.farewell,
+            acts=bool(reply.key),
         )
         if not reply.deferred:
             self._say_part(reply, last, why)
@@ -249,6 +263,8 @@ class Actions:
         action: Action = "say_more" if utterance.said else "say"
         utterance.move_to("playing" if last else "streaming", self._memory.now_ms)
         self._decide(action, why, utterance=utterance.number, reply=part, more=not last)
+        if part.pending is not None:
+            self._memory.pending = part.pending
         if part.expression or action == "say":
             self._express(part.expression or "neutral", why.aside)
         for act in part.acts:  # The gateway times them, and the face must relax afterwards.
@@ -292,6 +308,7 @@ class Actions:
                 self.drop(cue, why.rule, "the visit is over")
         memory.recent.clear()
         memory.spoken.void_revision()
+        memory.pending = ""
         memory.speakers.forget_visit()
         self.stop(why.aside)
         self._show(Screen(), why.aside)

@@ -181,7 +181,10 @@ class Intake:
 
     def _status(self, status: Status) -> Iterator[Signal]:
         memory, now_ms = self._memory, self._memory.now_ms
+        has_returned = memory.nlp_down and "nlp" not in status.down
         memory.down = status.down
+        if has_returned:
+            yield Signal.of(status, now_ms, "nlp.returned")
         memory.visit.set_camera(status.camera, now_ms, self._settings)
         if "voice" in status.down:
             memory.spoken.lose_voice()

@@ -15,7 +15,7 @@ CHANNELS: tuple[Channel, ...] = get_args(Channel)
 RuleAction = Literal[
     "answer", "confirm", "hand_over", "say", "ask", "add", "choose", "choose_card",
     "pause", "resume", "stop", "relay", "dictate",
-    "take_over", "give_back", "refer", "look", "express", "gesture",
+    "remind", "take_over", "give_back", "refer", "look", "express", "gesture",
     "show", "hint", "caption", "clear",
     "begin_visit", "keep_visit", "end_visit", "wait", "ignore",
 ]  # fmt: skip

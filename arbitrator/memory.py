@@ -33,6 +33,7 @@ CONTEXT: dict[str, Any] = {
     "greeted": bool,
     "operator": bool,
     "saying": str,
+    "acting": bool,
     "down": str,
 }
 
@@ -51,6 +52,7 @@ class Memory(msgspec.Struct):
     typed: TypedTurns = field(default_factory=TypedTurns)
     screen: Screen = field(default_factory=Screen)
     utterance: Utterance | None = None
+    pending: str = ""  # nlp's token for the skill call that is being filled.
     last_utterance: int = 0
     operator_until_ms: int = 0
 
@@ -146,5 +148,6 @@ class Memory(msgspec.Struct):
             "greeted": self.visit.greeted,
             "operator": self.now_ms < self.operator_until_ms,
             "saying": self.utterance.rule if self.utterance else "nothing",
+            "acting": bool(self.utterance and self.utterance.acts),
             "down": self.down,
         }

@@ -79,6 +79,7 @@ DERIVED: dict[str, dict[str, Any]] = {
     "avatar.state": {"state": State},
     "arbitrator.restarted": {"playing": bool},
     "arbitrator.loop": {},
+    "nlp.returned": {},
 }
 
 UNREAD = "unread"  # The label of words that nlp has not proposed a reply for.

@@ -20,6 +20,7 @@ class Utterance(msgspec.Struct, kw_only=True):
     deferred: Reply | None = None
     evidence: tuple[Evidence, ...] = ()
     stream: int = 0  # Of the client's text that it says.
+    acts: bool = False  # It changes the world, so it outlasts nlp and is then thought again.
     farewell: bool = False
     paused: bool = False  # As decided.
     audible: bool | None = None  # As reported, or None before its playback starts.
@@ -54,4 +55,4 @@ class Utterance(msgspec.Struct, kw_only=True):
             return self.news_ms + settings.playback_deadline_ms
         if self.stage == "sensing":
             return self.news_ms + (settings.sense_deadline_ms if self.missing else 0)
-        return self.news_ms + (0 if nlp_down else settings.answer_deadline_ms)
+        return self.news_ms + (0 if nlp_down and not self.acts else settings.answer_deadline_ms)

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from agents.nlp.responders.skills.declaration import Request, Result, Words, skill
+from agents.nlp.responders.skills.declaration import Ask, Request, Result, Words, skill
 from avatar.errors import InputError
 from avatar.lineup.plugin import Setup
 from bus.core import (
@@ -48,6 +48,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Agent",
+    "Ask",
     "Audio",
     "Cancel",
     "Card",

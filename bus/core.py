@@ -99,6 +99,9 @@ class Agent(ABC):
     @abstractmethod
     def open(self) -> Core: ...
 
+    def go_live(self) -> None:  # noqa: B027
+        """From now on its visitors are real, so what it does may reach the world outside."""
+
     def chores(self) -> Iterator[None]:
         """Work ahead, in short steps, which a live worker does on a thread of low priority."""
         return iter(())

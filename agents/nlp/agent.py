@@ -72,6 +72,9 @@ class NlpAgent(Agent):
         self.responders = responders
         self.knowledge = knowledge
 
+    def go_live(self) -> None:
+        self._skills.may_act = True
+
     def chores(self) -> Iterator[None]:
         self._prepare()
         yield
@@ -175,6 +178,8 @@ class NlpCore:
                 outputs.append(self._stop_thinking())
             case "end_visit", _:
                 outputs += self._forget()
+            case "remind", _:
+                self._dialogue.remind(decision)
             case "show", _:
                 self._dialogue.show(decision)
         return outputs
@@ -222,7 +227,13 @@ class NlpCore:
             past = past[:-1]
         briefing = self._surroundings.briefing(decision.session, past, now_ms)
         thought = Thought(
-            decision.utterance, decision.reply, request, agent.knowledge, agent.responders, briefing
+            decision.utterance,
+            decision.reply,
+            request,
+            agent.knowledge,
+            agent.responders,
+            briefing,
+            f"{decision.session}/{decision.id}",
         )
         return Job(_THINK, thought.events, None, _THINK_VIRTUAL_MS)
 

@@ -11,6 +11,7 @@ from bus.events import Decision, Line, Option, Playback, Reply
 
 _MAX_LINES = 20
 _MAX_TOPIC_CHARS = 300
+_PRIVATE = "(private)"
 
 
 @dataclass(frozen=True)
@@ -23,12 +24,14 @@ class Context:
     awaits_yes: bool = False
     speed: float = 1.0
     visit: int = 0
+    pending: str = ""  # The skill call that is being filled.
 
 
 @dataclass
 class _Entry:
     line: Line
     utterance: int | None = None
+    is_private: bool = False
     uses: dict[str, ToolUse] = field(default_factory=dict)  # What a model called after this line.
 
 
@@ -41,6 +44,8 @@ class Dialogue:
         self._topics: deque[Topic] = deque(maxlen=2)
         self._last_reply: Reply | None = None
         self._options: tuple[Option, ...] = ()
+        self._pending = self._earlier_pending = ""
+        self._is_private = False
         self._playing: int | None = None  # The latest utterance, until it has been heard out.
 
     @property
@@ -65,7 +70,15 @@ class Dialogue:
         topic = topics[-1] if topics else None
         options = tuple(option for option in self._options if option.id not in ("yes", "no"))
         awaits_yes = self._playing is None and any(option.id == "yes" for option in self._options)
-        return Context(topic, self._last_reply, options, awaits_yes, self.speed, self.visit)
+        pending = self._earlier_pending if continues else self._pending
+        return Context(
+            topic, self._last_reply, options, awaits_yes, self.speed, self.visit, pending
+        )
+
+    def remind(self, decision: Decision) -> None:
+        self.show(decision)
+        self._pending = self._earlier_pending = decision.value
+        self._is_private = bool(decision.value)  # For all that we know.
 
     def show(self, decision: Decision) -> None:
         """The arbitrator owns the options. Only their names are needed here."""
@@ -80,8 +93,13 @@ class Dialogue:
             halves = [entry for entry in self._entries if entry.line.who == "visitor"]
             if halves and not halves[-1].uses:  # What was done must not be done again.
                 self._entries.remove(halves[-1])
-        self._entries.append(_Entry(Line(who="visitor", text=text)))
-        if reply and reply.answers:
+        else:
+            self._earlier_pending = self._pending
+        self._is_private |= bool(reply and reply.private)
+        self._entries.append(
+            _Entry(Line(who="visitor", text=_PRIVATE if self._is_private else text))
+        )
+        if reply and reply.answers and not self._is_private:
             answer = reply.answers[-1]
             if (
                 (reply.deferred or reply.level == "table")
@@ -92,8 +110,13 @@ class Dialogue:
             self._topics.append(Topic(text[-_MAX_TOPIC_CHARS:], answer))
 
     def say(self, decision: Decision, reply: Reply) -> None:
+        is_private = self._is_private or reply.private
+        self._pending = self._pending if reply.pending is None else reply.pending
+        self._is_private = is_private and bool(self._pending)
         if decision.action == "say":
-            self._entries.append(_Entry(Line(who="avatar", text=""), decision.utterance))
+            self._entries.append(
+                _Entry(Line(who="avatar", text=""), decision.utterance, is_private)
+            )
             self._last_reply = reply
         elif self._last_reply:
             whole = f"{self._last_reply.text} {reply.text}".strip()
@@ -105,7 +128,9 @@ class Dialogue:
     def play(self, playback: Playback) -> None:
         for entry in self._entries:
             if entry.utterance == playback.utterance:
-                entry.line = Line(who="avatar", text=playback.text)
+                entry.line = Line(
+                    who="avatar", text=_PRIVATE if entry.is_private else playback.text
+                )
         has_ended = playback.status in ("finished", "stopped", "failed")
         if has_ended and playback.utterance == self.unreported:
             self.unreported = None

@@ -37,6 +37,7 @@ class NlpSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     threshold: Annotated[float, Meta(ge=0, le=1)] = 0.7  # The least confidence for an answer.
     names: tuple[str, ...] | None = None  # For the recogniser. Taken from the sheet by default.
     skill_deadline_s: Seconds = 3.0
+    act_deadline_s: Seconds = 30.0  # For a skill that changes the world.
     llm: tuple[ModelServer, ...] = ()  # In the order to try them.
     llm_deadline_s: Seconds = 7.0  # For the first words, from all servers together.
     llm_without_passages: bool = False  # Lets a model answer when no document bears on it.

@@ -30,7 +30,10 @@ class _Question:
         if self.ending is None and self.reply and self.started and not self.more:
             level = self.reply.level
             is_question_back = level in ("intent", "keyword") and not self.answers
-            self.ending = "unclear" if is_question_back or self.reply.asks else level or "failed"
+            is_question_back |= bool(self.reply.asks) or (
+                self.reply.pending is not None and not level
+            )
+            self.ending = "unclear" if is_question_back else level or "failed"
 
     def outcome(self) -> Outcome:
         ending = self.ending or "withdrawn"
@@ -49,9 +52,10 @@ class Outcomes:
     def due_ms(self) -> int | None:
         """When the latest question's ending will be final, unless the visitor speaks."""
         question = self._question
-        if question and question.ending and not (question.reply and question.reply.asks):
-            return question.open_until_ms
-        return None
+        if question is None or question.ending is None:
+            return None
+        is_open = question.reply and (question.reply.asks or question.reply.pending)
+        return None if is_open else question.open_until_ms
 
     def take(self) -> list[Outcome]:
         ended, self._ended = self._ended, []
@@ -105,6 +109,8 @@ class Outcomes:
     def _take_up(self, decision: Decision) -> None:
         turn, reply = decision.turn, decision.reply
         label, continues = self._proposals.get(turn.proposal, ("", False)) if turn else ("", False)
+        before = self._question.reply if self._question else None
+        fills = bool(before and before.pending and reply and _goes_on_filling(reply))
         ending: Ending | None = None
         if decision.action == "refer":
             if label not in ("", "request"):
@@ -112,13 +118,19 @@ class Outcomes:
             ending = "operator"
         elif turn and not label:  # nlp never read it, so the reply is an apology.
             ending = "failed"
-        elif reply and not reply.level:  # A greeting, a repetition, or the operator's words.
-            return
-        offered = self._question.reply.asks if self._question and self._question.reply else ()
+        elif reply and not (reply.level or fills):
+            return  # A greeting, a repetition, or the operator's words.
+        offered = before.asks if before else ()
         picks = label not in ("request", "") or turn is None
         picks |= bool(reply and reply.answers and set(reply.answers) <= set(offered))
-        if (continues and label in ("request", "number")) or (offered and picks):
+        if (continues and label in ("request", "number")) or (offered and picks) or fills:
             self._question = None  # It is the same question, which ends as this one does.
         self.close()
         open_until_ms = turn.end_ms + _GOES_ON_MS if turn and not turn.typed else 0
         self._question = _Question(decision.utterance, decision.causes, open_until_ms, ending)
+
+
+def _goes_on_filling(reply: Reply) -> bool:
+    """Whether it belongs to the skill's call that is open, and answers nothing else."""
+    is_aside = bool(reply.pending and reply.level)
+    return (reply.pending is not None or bool(reply.deferred)) and not is_aside

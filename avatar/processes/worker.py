@@ -48,6 +48,7 @@ class AgentProcess:
                 self._agent = maker.load(kiosk, runtime)
         else:
             self._agent = maker.load(self._version.kiosk, runtime)
+        self._agent.go_live()
         if self._checks and not self._versions.fault:
             self._versions.accept(self._version)
         if self._name not in _SPEECH_PATH and hasattr(os, "nice"):

@@ -24,6 +24,7 @@ Action = Literal[
     "caption",  # The words `value`, of a turn that is still open, may be shown.
     "refer",  # The `turn` is left to the operator.
     "relay",  # The `turn` is passed to the client, with its gestures and presence as `evidence`.
+    "remind",  # Tells a new nlp the open `cards` and `choices`, and the pending call as `value`.
     "begin_visit",
     "end_visit",
     "ignore",  # Nothing is done, for the reason in `value`.

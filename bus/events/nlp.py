@@ -52,6 +52,10 @@ class Reply(Value, frozen=True, kw_only=True):
     unanswered: tuple[str, ...] = ()  # The questions that it admits it cannot answer.
     urgent: bool = False  # It comes from an urgent row, so staff are alerted when it is said.
     farewell: bool = False  # It answers a goodbye.
+    pending: str | None = None
+    """The skill call being filled, as a token of nlp's. Empty ends it, and None keeps it."""
+    key: str = ""  # Of the one change to the world that this deferred reply makes.
+    private: bool = False  # It and the words around it are not for staff.
     acts: tuple[Act, ...] = ()
     asks: tuple[str, ...] = ()  # In a question back: the rows and skills offered, best first.
 

@@ -30,6 +30,11 @@ class Lexicon(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     alarm: str  # A sign of an emergency, whatever the kiosk is about.
     grave_negation: str  # A negation that is one too.
     correction: str  # What follows it replaces something said before it.
+    cancel: str  # Gives up a request that is being filled in.
+    name: str  # In a parameter's name, it shows that a person's name is wanted.
+    my_name_is: str
+    it_is: str  # Leads in to an answer.
+    wrong: str
     again: str
     slower: str
     deictic: str

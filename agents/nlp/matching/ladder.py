@@ -171,7 +171,9 @@ class Ladder:
         return same if is_covered or holds_quantity(fragment, knowledge.lexicon) else None
 
     def _tools(self, text: str) -> tuple[str, ...]:
-        usable = [skill.id for skill in self._knowledge.skills.values() if not skill.needs]
+        usable = [
+            skill.id for skill in self._knowledge.skills.values() if not (skill.needs or skill.acts)
+        ]
         scores = {name: self.search.similarity(name, text) for name in usable}
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:_MAX_TOOLS]
         return tuple(name for name in best if scores[name] >= _MIN_TOOL_SIMILARITY)

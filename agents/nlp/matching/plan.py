@@ -17,6 +17,7 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True):
     offers: tuple[str, ...] = ()  # The answers that fit well enough to be asked about, best first.
     reply: Reply | None = None  # From a table or a document.
     question_back: Reply | None = None
+    call: str = ""  # Of a skill: the call so far, whose values are not read from `text`.
     is_sure: bool = True
     passages: tuple[Passage, ...] = ()
     tools: tuple[str, ...] = ()  # The skills that a language model may call.

@@ -196,7 +196,7 @@ class Search:
     def _near_miss_odds(self, text: str, words: list[str], answer: str) -> float:
         knowledge, lexicon, said = self._knowledge, self._lexicon, plain(text).split()
         lacking = [word for word in knowledge.vocabulary.lacking(answer, words) if word.isalpha()]
-        lacking = without(lexicon.light, " ".join(lacking)).split()
+        lacking = without(f"(?:{lexicon.light}|{lexicon.alarm})", " ".join(lacking)).split()
         lacking = [word for word in lacking if not knowledge.vocabulary.is_topic(word)]
         is_short = len(said) <= _NEAR_MISS_WORDS and len(lacking) <= _NEAR_MISS_LACKING
         # A skill's examples have values in them, and the visitor has others.

@@ -23,6 +23,9 @@ class Occasion:
     report: Callable[[Stage, str], None]
     briefing: Briefing
     emit: Callable[[ToolCall | ToolUse], None]
+    say: Callable[[Reply], None]  # Ahead of the reply itself.
+    origin: str  # Names the decision to think, among those of all sessions.
+    closing: Reply | None = None  # A question to end on, after a model's words.
     model_failed: bool = False
     # What a language model has used so far:
     model: str = ""

@@ -87,8 +87,8 @@ class Replies:
         said = [reply for reply in replies if not reply.unanswered]
         if len(replies) == 1 or not said:
             return replace(replies[0], unanswered=unanswered)
-        asking = [reply for reply in said if reply.asks]
-        said = [reply for reply in said if not reply.asks]
+        asking = [reply for reply in said if reply.asks or reply.pending]
+        said = [reply for reply in said if reply not in asking]
         if unanswered or asking[1:]:
             said.append(self.phrase("partly"))
         said += asking[:1]  # It must come last, to be answered.
@@ -106,13 +106,14 @@ class Replies:
         )
 
     def _deferred(self, plan: Plan) -> Reply:
-        skills = self._knowledge.skills
+        used = [skill for part in plan if (skill := self._knowledge.skills.get(part.answer))]
         return Reply(
             answers=tuple(part.answer for part in plan if part.answer),
             level="split" if len(plan) > 1 else plan[0].level,
             speed=self._speed,
             deferred=to_token(plan),
-            needs=_distinct(skills[part.answer].needs for part in plan if part.answer in skills),
+            private=any(each.is_private for skill in used for each in skill.parameters),
+            needs=_distinct(skill.needs for skill in used),
         )
 
     def _of_row(self, row: Row, part: Part) -> Reply:

@@ -29,6 +29,7 @@ class Thought:
         knowledge: Knowledge,
         responders: Sequence[Responder],
         briefing: Briefing,
+        origin: str,
     ) -> None:
         self._utterance = utterance
         self._deferred = deferred
@@ -37,7 +38,14 @@ class Thought:
         # A streamed answer is cut off at a fixed length, which bounds this.
         self._events: asyncio.Queue[News | None] = asyncio.Queue()
         self._occasion = Occasion(
-            request, knowledge, self._replies, self._report, briefing, self._events.put_nowait
+            request,
+            knowledge,
+            self._replies,
+            self._report,
+            briefing,
+            self._events.put_nowait,
+            self._say,
+            origin,
         )
         self._last_acts: tuple[Act, ...] = ()  # They follow the last word.
         self._has_spoken = False
@@ -100,10 +108,12 @@ class Thought:
         return has_answered
 
     def _closing(self, waiting: list[Reply]) -> Reply:
+        if self._occasion.closing:
+            return self._occasion.closing
         if not waiting:
             return replace(self._replies.plain(""), acts=self._last_acts)
         reply = self._replies.joined(waiting)
-        if self._has_spoken and reply.level == "handoff":
+        if self._has_spoken and reply.level == "handoff" and not self._deferred.key:
             return replace(self._replies.phrase("partly"), unanswered=reply.unanswered)
         return reply
 

@@ -19,7 +19,7 @@ def passed_on(
     was_asked = bool(context.last_reply and context.last_reply.text.rstrip().endswith("?"))
     label = bare_label(words, lexicon, awaits_yes=was_asked) if words else "backchannel"
     # Even over the question's last words, a yes is its answer and no sign of listening.
-    if (was_asked and label == "yes") or (typed and label == "backchannel"):
+    if (was_asked and label == "yes" and not context.pending) or (typed and label == "backchannel"):
         label = "request"
     reply = Reply()
     if knowledge.settings.mode == "agent":

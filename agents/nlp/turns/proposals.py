@@ -11,6 +11,7 @@ from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.matching.ladder import Ladder
 from agents.nlp.matching.plan import Part
 from agents.nlp.responders.sheet import Replies
+from agents.nlp.turns.calls import within_call
 from agents.nlp.turns.completeness import DOUBTFUL, FINISHED, bare_completeness, completeness
 from agents.nlp.turns.hearing import Heard, plan_heard
 from agents.nlp.turns.labels import bare_label, bare_number, picked_option, without_preamble
@@ -37,15 +38,19 @@ def propose(
     def read(text: str) -> Proposal:
         text = text[-MAX_CHARS:]
         if knowledge.settings.mode != "kiosk":
-            return passed_on(text, context, knowledge, typed=draft.typed, use_model=use_model)
-        doubt = Heard.of(text, draft.causes, heard) if use_model and not draft.typed else None
-        return _Reading(text, context, knowledge, now, use_model).proposal(doubt)
+            proposal = passed_on(text, context, knowledge, typed=draft.typed, use_model=use_model)
+        else:
+            doubt = Heard.of(text, draft.causes, heard) if use_model and not draft.typed else None
+            proposal = _Reading(text, context, knowledge, now, use_model).proposal(doubt)
+        if context.pending and not proposal.reply.urgent:
+            return within_call(proposal, context.pending, knowledge, now.date())
+        return proposal
 
     text = draft.text
     if draft.added is None:
         proposal = read(text)
-    elif _is_new_request(draft.added, alone := read(draft.added), knowledge):
-        text, proposal = draft.added, alone
+    elif _is_new_request(draft.added, added := read(draft.added), knowledge):
+        text, proposal = draft.added, added
     else:
         proposal = _continued(read(text), plain(draft.added), context, knowledge)
     certainty = proposal.certainty

@@ -24,6 +24,7 @@ def load_agents(folder=None, cache=None):
 
 class Desk:
     def __init__(self, agents):
+        self.agents = agents
         self.events = []
         self.nlp = agents.get("nlp")
         self.driver = VirtualDriver({"gateway": StageAgent(), **agents}, self.events.append)

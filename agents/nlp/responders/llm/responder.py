@@ -82,5 +82,6 @@ class ModelResponder:
         for server in self._servers:
             if self._is_live and server.is_resting:
                 server.warm_up()  # Its silence may have been a load, which our leaving has ended.
-        if knowledge.settings.mode == "agent" and (occasion.model_failed or not occasion.model):
+        is_silent = occasion.model_failed or not occasion.model
+        if knowledge.settings.mode == "agent" and is_silent and not occasion.closing:
             yield replace(occasion.replies.phrase("unavailable"), expression="sorry")

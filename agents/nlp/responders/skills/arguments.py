@@ -31,7 +31,9 @@ def arguments(skill: Skill, request: Request, earlier: str, lexicon: Lexicon) ->
             found |= values_in(question, skill, today, lexicon)
     found |= values_in(request.text, skill, today, lexicon)
     if text := request.text or earlier:
-        found |= {each.name: text for each in skill.parameters if each.kind is str}
+        found |= {
+            each.name: text for each in skill.parameters if each.kind is str and not each.is_answer
+        }
     return {name: value for name, value in found.items() if value is not _DENIED}
 
 

@@ -1,6 +1,7 @@
 """Skills: typed Python functions that work an answer out."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
@@ -44,14 +45,31 @@ class Words:
 
 
 @dataclass(frozen=True)
+class Ask:
+    """How a parameter is asked for, as in `Annotated[str, Ask("Your name?", private=True)]`."""
+
+    question: str = ""
+    private: bool | None = None  # By default, an acting skill's text and any date of birth are.
+
+
+@dataclass(frozen=True)
 class Parameter:
     name: str
     kind: Any  # One of `_KINDS`, or a `Literal` of strings.
     words: tuple[str, ...]
     required: bool
+    question: str = ""
+    is_private: bool = False
+    is_answer: bool = False  # A `str` that is asked for, and so is not the request itself.
+    is_birth: bool = False
+
+    @property
+    def label(self) -> str:
+        return "date of birth" if self.name == "dob" else self.name.replace("_", " ")
 
 
 _KINDS = (Request, str, int, float, date, time)
+_BIRTH = re.compile(r"birth|(^|_)(dob|born)($|_)|naissance|geburt|nacimiento")
 
 
 @dataclass(frozen=True)
@@ -65,18 +83,24 @@ class Skill:
     keywords: tuple[str, ...]
     needs: tuple[str, ...]
     parameters: tuple[Parameter, ...]
+    acts: bool = False
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
 
 
 def skill(
-    *, examples: Iterable[str], keywords: Iterable[str] = (), needs: Iterable[str] = ()
+    *,
+    examples: Iterable[str],
+    keywords: Iterable[str] = (),
+    needs: Iterable[str] = (),
+    acts: bool = False,
 ) -> Callable[[Callable[..., Any]], Skill]:
     """Makes a function, plain or async, into a skill.
 
     Its name is its id, and its docstring's first line is its description. It returns text, a
     `Result`, or None if it has no answer. `needs` names types of cue to be sensed first.
+    One that `acts` changes the world, so it is confirmed first and runs only once.
     """
     if any(isinstance(value, str) for value in (examples, keywords, needs)):
         raise TypeError("examples, keywords and needs are lists of text")
@@ -86,32 +110,48 @@ def skill(
         description = (inspect.getdoc(function) or "").partition("\n")[0]
         if not (description and asked):
             raise TypeError(f"the skill {name} needs a docstring and at least one example")
-        parameters = _parameters(function)
-        return Skill(function, name, description, asked, tuple(keywords), tuple(needs), parameters)
+        parameters = _parameters(function, acts)
+        return Skill(
+            function, name, description, asked, tuple(keywords), tuple(needs), parameters, acts
+        )
 
     return declare
 
 
-def _parameters(function: Callable[..., Any]) -> tuple[Parameter, ...]:
+def _parameters(function: Callable[..., Any], acts: bool) -> tuple[Parameter, ...]:
     hints = get_type_hints(function, include_extras=True)
     parameters = []
     for name, parameter in inspect.signature(function).parameters.items():
-        kind, words = _unwrap(hints.get(name))
+        kind, notes = _unwrap(hints.get(name))
         if kind not in _KINDS and get_origin(kind) is not Literal:
             raise TypeError(
                 f"the parameter {name} of {function.__name__} must be typed as "
                 "Request, str, int, float, date, time or a Literal"
             )
-        parameters.append(Parameter(name, kind, words, parameter.default is parameter.empty))
+        ask = next((note for note in notes if isinstance(note, Ask)), None)
+        is_answer = kind is str and (acts or ask is not None)
+        is_birth = kind is date and _BIRTH.search(name) is not None
+        is_private = (acts and is_answer) or is_birth
+        parameters.append(
+            Parameter(
+                name,
+                kind,
+                tuple(word for note in notes if isinstance(note, Words) for word in note.words),
+                parameter.default is parameter.empty,
+                ask.question if ask else "",
+                is_private if ask is None or ask.private is None else ask.private,
+                is_answer,
+                is_birth,
+            )
+        )
     return tuple(parameters)
 
 
-def _unwrap(hint: Any) -> tuple[Any, tuple[str, ...]]:
-    """The type inside `Annotated` and `| None`, and the `Words` that it came with."""
+def _unwrap(hint: Any) -> tuple[Any, tuple[object, ...]]:
+    """The type inside `Annotated` and `| None`, and the notes that it came with."""
     inner = [argument for argument in get_args(hint) if argument is not NoneType]
     if get_origin(hint) is Annotated:
-        words = [word for note in inner if isinstance(note, Words) for word in note.words]
-        return _unwrap(inner[0])[0], tuple(words)
+        return _unwrap(inner[0])[0], tuple(inner[1:])
     if get_origin(hint) in (Union, UnionType) and len(inner) == 1:
         return _unwrap(inner[0])
     return hint, ()
