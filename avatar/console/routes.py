@@ -4,7 +4,9 @@ import asyncio
 import secrets
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Literal
+from functools import partial
+from itertools import count
+from typing import Literal, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -16,17 +18,21 @@ from starlette.routing import BaseRoute, Route
 from avatar.console.counter import Counter
 from avatar.console.live import Live, Session
 from avatar.console.report import Report, as_csv, make_report
+from avatar.console.trial import Trial
 from avatar.drivers.seat import ARBITRATOR
 from avatar.errors import InputError
 from avatar.gateway.observer import Observer
 from avatar.kiosk.folder import Kiosk
+from avatar.kiosk.teaching import Teacher
 from avatar.pages import DIST, page_headers
-from bus.events import Event, Media, OperatorCommand
+from bus.events import Event, Media, OperatorCommand, Outcome
 
 _PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 _MOST_BYTES_PER_CHAR = 12  # A pair of \uXXXX escapes.
+_MOST_ANSWER_CHARS = 6_000  # Beyond the sheet's own limit, which gives the better message.
 
+_T = TypeVar("_T")
 _Endpoint = Callable[[Request], Awaitable[Response]]
 
 
@@ -34,6 +40,19 @@ class _Command(msgspec.Struct, frozen=True):
     command: Literal["say", "stop", "take_over", "give_back"]
     text: str = ""
     visit: int | None = None  # The one that the operator was looking at.
+
+
+class _Question(msgspec.Struct, frozen=True):
+    question: str
+
+
+class _Lesson(_Question, frozen=True):
+    answer: str
+    row: str = ""  # The id of the row that has `answer`. Without one, a row is added.
+    call: str = ""  # The id of the hand-over or confirmed question that prompted it.
+
+
+_Q = TypeVar("_Q", bound=_Question)
 
 
 class Console(Observer):
@@ -54,6 +73,10 @@ class Console(Observer):
         self._live = Live()
         self._counter = Counter(kiosk)
         self._reporting = asyncio.Lock()  # A report may load a model: one at a time.
+        self._screens = count(1)
+        self._teacher = Teacher(kiosk)
+        self.trial = Trial(kiosk.folder)
+        self._trying = asyncio.Lock()  # Those who wait must not use up the threads.
         self.routes: list[BaseRoute] = [
             Route("/console", self._page),
             self._api("GET", "live", self._get_live),
@@ -61,15 +84,23 @@ class Console(Observer):
             self._api("GET", "report.csv", self._get_csv),
             self._api("POST", "sessions/{session}", self._post_command),
             self._api("DELETE", "calls/{id}", self._dismiss),
+            self._api("GET", "answers", self._get_answers),
+            self._api("POST", "changes", self._teach),
+            self._api("DELETE", "changes/{id}", self._undo),
+            self._api("POST", "try", self._try),
         ]
 
     def opened(self, session: str) -> None:
         take_over_s = self._kiosk.settings.turns.take_over_ms / 1000
-        self._live.sessions[session] = Session(session, time.monotonic(), take_over_s)
+        name = f"Screen {next(self._screens)}"
+        self._live.sessions[session] = Session(session, time.monotonic(), take_over_s, name)
 
     def saw(self, event: Event) -> None:
         if not isinstance(event, Media):
             self._live.follow(event, time.monotonic())
+            if isinstance(event, Outcome):
+                public = (text for text in event.unanswered if not self._live.is_private(text))
+                event = replace(event, unanswered=tuple(public))
             self._counter.follow(event)
 
     def closed(self, session: str) -> None:
@@ -96,7 +127,8 @@ class Console(Observer):
     async def _get_live(self, _: Request) -> Response:
         kiosk = {"kiosk": self._kiosk.name, "agents": dict(self._health())}
         kiosk["content_fault"] = self._content_fault()
-        return _json(kiosk | self._live.view(time.monotonic()))
+        changes = [{"id": each.id, "summary": each.summary} for each in [*self._teacher.changes]]
+        return _json(kiosk | {"changes": changes} | self._live.view(time.monotonic()))
 
     async def _get_report(self, request: Request) -> Response:
         return _json(await self._report(request))
@@ -131,18 +163,64 @@ class Console(Observer):
         self._live.dismiss(request.path_params["id"])
         return Response(status_code=204)
 
+    async def _get_answers(self, _: Request) -> Response:
+        rows = await _off_the_loop(self._teacher.answers)
+        return _json([{"id": row.id, "label": row.label, "text": row.answer} for row in rows])
 
-async def _read_command(request: Request, most_chars: int) -> OperatorCommand:
-    too_long = HTTPException(413, f"The text is over {most_chars} characters. Say it in parts.")
+    async def _teach(self, request: Request) -> Response:
+        lesson = await self._read_question(request, _Lesson)
+        question, answer = lesson.question, lesson.answer
+        change = await _off_the_loop(
+            partial(self._teacher.add_example, question, lesson.row, answer)
+            if lesson.row
+            else partial(self._teacher.add_answer, question, answer)
+        )
+        self._live.mark_taught(lesson.call, change.id)
+        return Response(status_code=204)
+
+    async def _undo(self, request: Request) -> Response:
+        await _off_the_loop(partial(self._teacher.undo, request.path_params["id"]))
+        self._live.mark_undone(request.path_params["id"])
+        return Response(status_code=204)
+
+    async def _try(self, request: Request) -> Response:
+        posted = await self._read_question(request, _Question)
+        async with self._trying:
+            return _json(await _off_the_loop(partial(self.trial.ask, posted.question)))
+
+    async def _read_question(self, request: Request, kind: type[_Q]) -> _Q:
+        most_chars = self._kiosk.settings.limits.text_chars
+        too_long = HTTPException(413, "The text is too long. Shorten it.")
+        posted = await _read(request, kind, most_chars + _MOST_ANSWER_CHARS, too_long)
+        if len(posted.question) > most_chars:
+            raise HTTPException(413, f"The question is over {most_chars} characters. Shorten it.")
+        if not posted.question.strip():
+            raise HTTPException(400, "There is no question. Type one.")
+        return posted
+
+
+async def _off_the_loop(work: Callable[[], _T]) -> _T:
+    try:
+        return await asyncio.to_thread(work)
+    except InputError as error:
+        raise HTTPException(422, str(error)) from error
+
+
+async def _read(request: Request, kind: type[_T], most_chars: int, too_long: HTTPException) -> _T:
     body = b""
     async for chunk in request.stream():
         body += chunk
         if len(body) > _MOST_BYTES_PER_CHAR * most_chars + 100:
             raise too_long
     try:
-        posted = msgspec.json.decode(body, type=_Command)
+        return msgspec.json.decode(body, type=kind)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise HTTPException(400, str(error)) from error
+
+
+async def _read_command(request: Request, most_chars: int) -> OperatorCommand:
+    too_long = HTTPException(413, f"The text is over {most_chars} characters. Say it in parts.")
+    posted = await _read(request, _Command, most_chars, too_long)
     if len(posted.text) > most_chars:
         raise too_long
     if posted.command == "say" and not posted.text.strip():

@@ -53,6 +53,7 @@ class Scripted:
     def __exit__(self, *_):
         self._server.should_exit = True
         self._thread.join()
+        self.console.trial.close()
 
     def send(self, *messages):
         for message in messages:

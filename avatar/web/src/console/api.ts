@@ -9,6 +9,7 @@ export interface Line {
 
 export interface Session {
   id: string;
+  name: string;
   age_s: number;
   visit: number;
   begun_by_staff: boolean;
@@ -20,13 +21,18 @@ export interface Session {
   lines: Line[];
 }
 
-/** A hand-over or an urgent alert. */
+/** A hand-over, an urgent alert, or a question that the visitor had to confirm. */
 export interface Call {
   id: string;
   age_s: number;
   session: string;
   visit: number;
+  screen: string;
   question: string;
+  private: boolean;
+  answers: string[];
+  answered: boolean;
+  taught: boolean;
   lines: Line[];
 }
 
@@ -36,7 +42,29 @@ export interface Live {
   sessions: Session[];
   handovers: Call[];
   alerts: Call[];
+  confirmed: Call[];
+  changes: Change[];
   content_fault: string;
+}
+
+export interface Change {
+  id: string;
+  summary: string;
+}
+
+export interface Answer {
+  id: string;
+  label: string;
+  text: string;
+}
+
+export interface Tried {
+  text: string;
+  answers: string[];
+  asks: string[];
+  level: string;
+  confidence: number;
+  steps: string[];
 }
 
 export interface Item {

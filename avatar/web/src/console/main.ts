@@ -4,11 +4,14 @@ import { ignoreDoubleTaps } from "../shared/double-tap";
 import { call, WrongToken } from "./api";
 import { liveView } from "./live-view";
 import { downloadReport, showReport } from "./report-view";
+import { teachView } from "./teach-view";
+import { setUpTrying } from "./try-view";
 
 const LIVE_EVERY_MS = 700;
 const REPORT_EVERY_MS = 15_000;
 
 const showLive = liveView(() => refreshLive());
+const showChanges = teachView(() => refreshLive());
 
 /** Runs a step if someone is signed in, and shows what went wrong in `problem`. */
 async function attempt(step: () => Promise<void>, problem: HTMLElement): Promise<void> {
@@ -33,6 +36,7 @@ function refreshLive(): Promise<void> {
     lookShown = look;
     showSignedIn(true);
     showLive(live);
+    showChanges(live.changes);
   }, byId("problem"));
 }
 
@@ -76,6 +80,7 @@ byId("sign-in").onsubmit = (event) => {
 };
 byId("period").onchange = refreshReport;
 byId("export").onclick = () => attempt(downloadReport, byId("report-problem"));
+setUpTrying();
 ignoreDoubleTaps();
 addEventListener("hashchange", takeTokenFromAddress);
 takeTokenFromAddress();

@@ -1,5 +1,6 @@
 import { byId, element, setText } from "../shared/dom";
 import { call, type Item, type Report } from "./api";
+import { teachButtons } from "./teach-view";
 import { LEVELS, share } from "./wording";
 
 const period = byId<HTMLSelectElement>("period");
@@ -39,7 +40,8 @@ function bars(items: Item[]): HTMLElement[] {
 function groupView({ count, questions }: Report["unanswered"][number]): HTMLElement {
   const [first, ...others] = questions.map(({ name }) => name);
   const wordings = others.map((name) => element("p", { className: "facts" }, name));
-  return counted(count, element("div", {}, first, ...wordings));
+  const teach = element("footer", {}, ...teachButtons({ question: first ?? "" }));
+  return counted(count, element("div", {}, first, ...wordings, teach));
 }
 
 function counted(count: number, label: HTMLElement): HTMLElement {

@@ -22,15 +22,16 @@ export class SessionView implements Row<Session> {
 
   constructor(
     private readonly id: string,
+    name: string,
     private readonly changed: () => void,
   ) {
     const { box } = this;
-    this.conversation = new Conversation(`Conversation in session ${id}`);
+    this.conversation = new Conversation(`Conversation on ${name}`);
     const onclick = () => this.send("stop", this.visit);
     const stop = element("button", { type: "button", onclick }, "Stop");
     const say = element("button", { className: "primary" }, "Say");
     const form = element("form", { onsubmit: (e) => this.say(e) }, box, say, stop);
-    const title = element("div", {}, element("h3", {}, `Session ${id}`), this.facts);
+    const title = element("div", {}, element("h3", { title: `Session ${id}` }, name), this.facts);
     const header = element("header", {}, title, this.state, this.control);
     this.node = element("article", { className: "panel session" }, header, this.conversation.node);
     this.node.append(form, this.problem);
