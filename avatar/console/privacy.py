@@ -19,10 +19,13 @@ class Privacy:
             return was_on
         if reply is None:
             return self._is_on
-        is_rest = decision.action == "say_more" and decision.utterance == self._utterance != 0
-        if not (reply.private or self._is_on or is_rest):
+        if self._is_on:
+            self._is_on = reply.pending != ""
+        elif decision.utterance == self._utterance != 0:
+            self._is_on = bool(reply.pending)
+        elif reply.private:
+            self._is_on = True
+        else:
             return False
         self.visit, self._utterance = visit, decision.utterance
-        # A reply that is still to be worked out cannot tell whether the dialogue is over.
-        self._is_on = bool(reply.private or reply.pending or reply.deferred)
         return True

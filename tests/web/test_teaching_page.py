@@ -95,7 +95,7 @@ def test_a_confirmed_question_is_added_tried_and_undone(page, tmp_path):
 
 def private_dialogue():
     asks = Reply(text="When were you born, SECRET?", private=True, pending="check_in")
-    sorry = Reply(text="Sorry, SECRET.", pending="check_in", unanswered=("SECRET?",))
+    sorry = Reply(text="Sorry, SECRET.", unanswered=("SECRET?",))
     history = (Line(who="visitor", text="SECRET"),)
     return (
         decision("say", "Hello", reply=Reply(text="Welcome.")),
@@ -104,7 +104,7 @@ def private_dialogue():
         decision("say", "SECRET?", reply=sorry),
         Handoff(session="s1", question="SECRET?", conversation=history),
         decision("think", "SECRET", reply=Reply(deferred="2")),
-        decision("say", reply=Reply(text="Done, SECRET."), utterance=5),
+        decision("say", reply=Reply(text="Done, SECRET.", private=True, pending=""), utterance=5),
         decision("say_more", reply=Reply(text="Sit down, SECRET."), utterance=5),
         Outcome(session="s1", ending="handoff", unanswered=("SECRET?",)),
         *unanswered("Any dogs?")[:1],

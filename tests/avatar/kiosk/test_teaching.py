@@ -151,7 +151,9 @@ def test_text_that_excel_shares_between_cells_changes_in_one_and_keeps_its_fonts
     workbook()[0].save(file := tmp_path / "answers.xlsx")
     old = {name: data.decode() for name, data in parts(file).items()}
     sheet, office = "xl/worksheets/sheet2.xml", "http://schemas.openxmlformats.org"
-    old[sheet], count = re.subn(r'"inlineStr"><is><t>Toilets\?</t></is>', '"s"><v>0</v>', old[sheet])
+    old[sheet], count = re.subn(
+        r'"inlineStr"><is><t>Toilets\?</t></is>', '"s"><v>0</v>', old[sheet]
+    )
     assert count == 2
     runs = "<r><rPr><i/></rPr><t>Toilets</t></r><r><t>?</t></r>"
     old["xl/strings.xml"] = f'<sst xmlns="{office}/spreadsheetml/2006/main"><si>{runs}</si></sst>'
