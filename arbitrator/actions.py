@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from arbitrator import operands
 from arbitrator.evaluator import Match
 from arbitrator.memory import Memory
 from arbitrator.screen import Screen
 from arbitrator.settings import TurnSettings
 from arbitrator.signals import Signal
 from arbitrator.utterance import Utterance
-from bus.events import Action, Answer, Card, Channel, Decision, Option, Reply, Rival, Turn
+from bus.events import Action, Answer, Card, Channel, Decision, Reply, Rival, Turn
 
 _CHANNEL_OF: dict[Action, Channel] = {
     "look": "gaze",
@@ -23,7 +24,6 @@ _CHANNEL_OF: dict[Action, Channel] = {
     "begin_visit": "session",
     "end_visit": "session",
 }
-_WORDED = ("hand_over", "say", "ask", "add", "show", "hint", "express", "gesture")
 
 
 class Why(NamedTuple):
@@ -52,71 +52,33 @@ class Actions:
         decisions, self._decisions = self._decisions, []
         return decisions
 
-    def obstacle(self, match: Match) -> str | None:
-        """Why the action cannot be carried out, in which case the next rule gets its chance."""
-        memory, rule, cue = self._memory, match.rule, match.cues[0]
-        utterance = memory.utterance
-        match rule.action:
-            case "wait" if memory.now_ms >= cue.end_ms + (rule.for_ms or 0):
-                return f"its {rule.for_ms} ms have passed"
-            case "answer" if not _has_content(_proposed(match)):
-                return "no reply was proposed"
-            case "confirm" if not _question_back(match):
-                return "no question back was proposed"
-            case action if action in _WORDED and not self._text(match):
-                return f"{rule.phrase or rule.from_field} is empty"
-            case "hint" if memory.screen.options or memory.state != "idle":
-                return "the screen is in use"
-            case "choose" | "choose_card" if cue.end_ms < memory.screen.since_ms:
-                return "it came before the options did"
-            case "choose" | "choose_card" if not _has_content(self._chosen_reply(match)):
-                return "it selects no option"
-            case "ask" if not memory.screen.options:
-                return "there are no options to ask about"
-            case "add" if not (utterance and utterance.stage == "streaming"):
-                return "no utterance is unfinished"
-            case "dictate" if not cue.get("first") and not (
-                utterance
-                and (utterance.stage, utterance.stream) == ("streaming", cue.get("stream"))
-            ):
-                return "its beginning is not being said"
-            case "pause" if not (utterance and utterance.said and not utterance.paused):
-                return "nothing is being spoken"
-            case "resume" if not (utterance and utterance.paused):
-                return "nothing is paused"
-            case "stop" if not utterance:
-                return "there is nothing to stop"
-            case "remind" if not (memory.pending or memory.screen.options):
-                return "nothing is open"
-            case "begin_visit" if memory.visit.open:
-                return "a visit is open"
-            case "end_visit" if not memory.visit.open:
-                return "no visit is open"
-        return None
-
     def perform(self, match: Match, why: Why) -> None:
         memory, rule = self._memory, match.rule
         match rule.action:
             case "answer" | "confirm":
-                find = _proposed if rule.action == "answer" else _question_back
+                find = operands.proposed if rule.action == "answer" else operands.question_back
                 reply = find(match) or Reply()
                 memory.visit.attended |= any(cue.get("urgent") for cue in match.cues)
                 self._reply(reply, Screen().with_part(reply, memory.now_ms), why)
             case "hand_over":
                 unanswered = (why.turn.text,) if why.turn else ()
                 reply = Reply(
-                    text=self._text(match),
+                    text=operands.text(match, self._phrases),
                     level="handoff",
                     expression=rule.expression,
                     unanswered=unanswered,
                 )
                 self._reply(reply, Screen(), why)
             case "choose" | "choose_card":
-                reply = self._chosen_reply(match) or Reply()
+                reply = operands.chosen_reply(match, memory.screen) or Reply()
                 self._reply(reply, memory.screen.after_choice(reply, memory.now_ms), why)
             case "say" | "ask":
                 screen = memory.screen.asking() if rule.action == "ask" else memory.screen
-                self._reply(Reply(text=self._text(match), expression=rule.expression), screen, why)
+                self._reply(
+                    Reply(text=operands.text(match, self._phrases), expression=rule.expression),
+                    screen,
+                    why,
+                )
             case "remind":
                 self._remind(why)
             case "dictate":
@@ -127,7 +89,11 @@ class Actions:
                 memory.visit.active_ms = memory.now_ms
                 self._decide("relay", why, evidence=memory.circumstances(match.cues))
             case "add":
-                self._say_part(Reply(text=self._text(match), expression=rule.expression), True, why)
+                self._say_part(
+                    Reply(text=operands.text(match, self._phrases), expression=rule.expression),
+                    True,
+                    why,
+                )
             case "pause" | "resume" if memory.utterance:
                 memory.utterance.paused = rule.action == "pause"
                 self._decide(rule.action, why, utterance=memory.utterance.number)
@@ -145,20 +111,20 @@ class Actions:
                 memory.visit.active_ms = memory.now_ms
                 self._decide("refer", why)
             case "look":
-                self._look(_coordinate(match, "x"), _coordinate(match, "y"), why)
+                self._look(operands.coordinate(match, "x"), operands.coordinate(match, "y"), why)
             case "express":
-                self._express(self._text(match), why)
+                self._express(operands.text(match, self._phrases), why)
             case "gesture":
-                self._decide("gesture", why, value=self._text(match))
+                self._decide("gesture", why, value=operands.text(match, self._phrases))
             case "show":
-                card = Card(id=match.name, text=self._text(match))
+                card = Card(id=match.name, text=operands.text(match, self._phrases))
                 self._show(Screen((card,), since_ms=memory.now_ms), why)
             case "hint":
-                card = Card(id="hint", text=self._text(match))
+                card = Card(id="hint", text=operands.text(match, self._phrases))
                 until_ms = memory.now_ms + self._settings.hint_ms
                 self._show(Screen((card,), since_ms=memory.now_ms, until_ms=until_ms), why)
             case "caption":
-                self._decide("caption", why, value=_field(match, "text"))
+                self._decide("caption", why, value=operands.field(match, "text"))
             case "clear":
                 memory.screen = Screen()
                 self._decide("show", why)
@@ -317,17 +283,6 @@ class Actions:
         self._decide("end_visit", why)
         memory.visit.end()
 
-    def _text(self, match: Match) -> str:
-        rule = match.rule
-        value = self._phrases.get(rule.phrase) if rule.phrase else rule.text or _argument(match)
-        return str(value).strip() if isinstance(value, str | int | float) else ""
-
-    def _chosen_reply(self, match: Match) -> Reply | None:
-        screen = self._memory.screen
-        find = screen.option if match.rule.action == "choose" else screen.option_towards
-        option: Option | None = find(_argument(match))
-        return option.reply if option else None
-
     def _decide(
         self, action: Action, why: Why, channel: Channel = "speech", **details: Any
     ) -> None:
@@ -347,28 +302,3 @@ class Actions:
                 **details,
             )
         )
-
-
-def _has_content(reply: Reply | None) -> bool:
-    return bool(reply and (reply.text or reply.deferred))
-
-
-def _proposed(match: Match) -> Reply | None:
-    return next((cue.reply for cue in match.cues if cue.reply), None)
-
-
-def _question_back(match: Match) -> Reply | None:
-    return next((cue.question_back for cue in match.cues if cue.reply), None)
-
-
-def _field(match: Match, name: str) -> Any:
-    return next((cue.get(name) for cue in match.cues if cue.get(name) is not None), None)
-
-
-def _argument(match: Match) -> Any:
-    return _field(match, match.rule.from_field) if match.rule.from_field else match.rule.value
-
-
-def _coordinate(match: Match, name: str) -> float:
-    value = _field(match, name)
-    return float(min(1, max(-1, value))) if isinstance(value, int | float) else 0.0

@@ -11,6 +11,7 @@ from arbitrator.evaluator import Contest, Evaluator, Match
 from arbitrator.intake import MOST_HOPS, Intake
 from arbitrator.matrix import CHANNELS, Matrix
 from arbitrator.memory import Memory
+from arbitrator.obstacles import obstacle
 from arbitrator.settings import TurnSettings
 from arbitrator.signals import Signal
 from bus.events import (
@@ -97,12 +98,13 @@ class Arbitrator:
     def _use(self, memory: Memory) -> None:
         self._memory = memory
         self._actions = Actions(memory, self._settings, self._phrases)
+        self._obstacle = partial(obstacle, memory=memory, phrases=self._phrases)
         self._intake = Intake(memory, self._settings, self._actions, self._heeds)
 
     def _heeds(self, turn: Signal) -> bool:
         memory = self._memory
         contest = self._evaluator.judge(
-            memory.attribute(turn), _SPEECH, memory.recent, memory.context(), self._actions.obstacle
+            memory.attribute(turn), _SPEECH, memory.recent, memory.context(), self._obstacle
         ).get("speech")
         return bool(contest and contest.winner and contest.winner.rule.action != "ignore")
 
@@ -180,7 +182,7 @@ class Arbitrator:
     def _judge(self, cue: Signal, channels: Collection[Channel]) -> None:
         memory = self._memory
         contests = self._evaluator.judge(
-            cue, channels, memory.recent, memory.context(), self._actions.obstacle
+            cue, channels, memory.recent, memory.context(), self._obstacle
         )
         cue.waits = {}
         for channel, contest in sorted(contests.items(), key=_order_of_acting):
