@@ -1,4 +1,4 @@
-"""Serves the kiosk page, the JavaScript client, and the two things it needs of the kiosk folder."""
+"""Serves the kiosk page, the JavaScript client, and what they need of the kiosk folder."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
@@ -11,12 +11,12 @@ from starlette.routing import BaseRoute, Route
 from starlette.staticfiles import StaticFiles
 
 from avatar.errors import InputError
+from avatar.kiosk.branding import PICTURE_SUFFIXES, description, logo, slides
 from avatar.kiosk.content import read_content, suggestions
 from avatar.kiosk.folder import Kiosk
-from avatar.kiosk.look import VISEME_MAPS, WEB, avatar_file
+from avatar.kiosk.look import DEFAULT_AVATAR, VISEME_MAPS, WEB, avatar_file
 
 DIST = WEB / "dist"
-PICTURE_SUFFIXES = (".avif", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp")
 
 # A model's textures are read through blob: and data: addresses, and its meshes by WebAssembly.
 _POLICY = (
@@ -84,6 +84,7 @@ class _Configuration:
 
     def __init__(self, kiosk: Kiosk, offered: _Offered | None) -> None:
         self._kiosk = kiosk
+        self._built_in = avatar_file(kiosk) == DEFAULT_AVATAR
         self._offered = offered or (lambda: suggestions(read_content(kiosk)))
 
     async def get(self, _: Request) -> Response:
@@ -99,6 +100,12 @@ class _Configuration:
             "name": self._kiosk.name,
             "language": settings.language,
             "welcome": page.welcome,
+            "logo": logo(self._kiosk),
+            "slides": [
+                {"picture": slide.picture, "description": description(slide), "text": slide.text}
+                for slide in slides(self._kiosk)
+            ],
+            "slideMs": round(page.slide_s * 1000),
             "accent": page.accent,
             "backdrop": page.backdrop,
             "microphone": page.microphone,
@@ -108,5 +115,10 @@ class _Configuration:
             "textChars": settings.limits.text_chars,
             # Browsers refuse a TURN server without its password, which is never sent to them.
             "iceServers": [{"urls": s.url} for s in servers if s.url.startswith("stun")],
-            "avatar": {"url": "avatar.glb", "colours": page.colours, "shapes": page.shapes},
+            "avatar": {
+                "url": "avatar.glb",
+                "builtIn": self._built_in,
+                "colours": page.colours,
+                "shapes": page.shapes,
+            },
         }

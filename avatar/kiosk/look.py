@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from avatar.errors import InputError
+from avatar.kiosk.branding import branding_warnings
 from avatar.kiosk.folder import Kiosk, nearest_hint
 
 WEB = Path(__file__).parents[1] / "web"
@@ -46,11 +47,15 @@ def look_warnings(kiosk: Kiosk) -> list[str]:
     """Raises `InputError` for a file that cannot be shown at all."""
     file = avatar_file(kiosk)
     try:
-        return [f"{file.name}: {warning}" for warning in _warnings(kiosk, _read_gltf(file))]
+        warnings = [f"{file.name}: {warning}" for warning in _warnings(kiosk, _read_gltf(file))]
     except (AttributeError, LookupError, TypeError, ValueError, struct.error) as error:
         raise InputError(f"{file} is not a whole VRM or GLB file. Export it again.") from error
     except OSError as error:
         raise InputError(f"{file}: {error.strerror}. Make it readable.") from error
+    try:
+        return [*warnings, *branding_warnings(kiosk)]
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}. Make it readable.") from error
 
 
 def _is_avatar(file: Path) -> bool:

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.web.browser import DEVICES, FAKE_DEVICES, NO_WEBGL, chromium, new_page
+from tests.web.scripted import Scripted, museum
 
 
 @pytest.fixture(autouse=True)
@@ -19,3 +20,9 @@ def browser():
 def page(browser):
     with new_page(browser, permissions=DEVICES, reduced_motion="reduce") as opened:
         yield opened
+
+
+@pytest.fixture
+def scripted():
+    with Scripted(museum()) as running:
+        yield running

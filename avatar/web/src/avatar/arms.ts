@@ -8,10 +8,10 @@ const FORWARD = new Vector3(0, 0, 1);
 const DOWN = new Vector3(0, -1, 0);
 // Directions for the right arm, which is on the visitor's left. The left arm mirrors them.
 const HANGING = { upper: new Vector3(-0.2, -1, -0.02), lower: new Vector3(-0.08, -1, 0.3) };
-const WAVING = { upper: new Vector3(-0.36, -0.72, 0.6), lower: new Vector3(0.02, 1, 0.22) };
+const WAVING = { upper: new Vector3(-0.16, -0.58, 0.8), lower: new Vector3(0.05, 1, 0.22) };
 /** The forearm passes through the front on its way up, as an elbow must. */
 const HALFWAY = new Vector3(-0.25, 0, 1.4);
-const SWING_RADIANS = { lower: 0.1, hand: 0.3 };
+const SWING_RADIANS = { lower: 0.05, hand: 0.24 };
 
 export function poseArm(skeleton: Skeleton, side: "left" | "right", wave: Pose["wave"]): void {
   const upper = skeleton[`${side}UpperArm`];

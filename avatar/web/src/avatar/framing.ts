@@ -18,10 +18,10 @@ export function bust(
 ): Omit<Subject, "centreX" | "depth"> {
   const height = top - shoulders;
   return {
-    top: top + 0.1 * height,
-    bottom: shoulders - 0.36 * height,
+    top: top + 0.06 * height,
+    bottom: shoulders - 0.04 * height,
     lowest: hips + 0.12 * height,
-    width: 1.66 * height,
+    width: 1.32 * height,
   };
 }
 

@@ -1,5 +1,6 @@
 /** What each state, expression and gesture looks like. Angles are in radians. */
 
+import arkit from "../../assets/arkit.json";
 import { ramp, sine } from "./curves";
 import type { Weights } from "./lips";
 
@@ -33,44 +34,15 @@ export const EXPRESSION_HEADS: Record<string, Partial<Turn>> = {
   puzzled: { roll: -0.12, yaw: 0.05 },
 };
 
-const both = (shape: string, weight: number): Weights => ({
+export const both = (shape: string, weight: number): Weights => ({
   [`${shape}Left`]: weight,
   [`${shape}Right`]: weight,
 });
 
 /** The face of each expression, state and reflex, in ARKit's shapes. */
 export const ARKIT_FACES: Record<string, Weights> = {
-  neutral: both("mouthSmile", 0.18),
-  happy: {
-    ...both("mouthSmile", 0.75),
-    ...both("cheekSquint", 0.35),
-    ...both("eyeSquint", 0.2),
-    ...both("browOuterUp", 0.25),
-  },
-  sorry: { browInnerUp: 0.9, ...both("mouthFrown", 0.6), ...both("eyeBlink", 0.12) },
-  surprised: {
-    browInnerUp: 0.7,
-    jawOpen: 0.22,
-    ...both("browOuterUp", 0.9),
-    ...both("eyeWide", 0.6),
-  },
-  puzzled: {
-    browDownLeft: 0.8,
-    browOuterUpRight: 0.9,
-    eyeSquintLeft: 0.45,
-    mouthLeft: 0.25,
-    ...both("mouthFrown", 0.3),
-  },
-  listening: { browInnerUp: 0.2, ...both("browOuterUp", 0.25), ...both("eyeWide", 0.12) },
-  thinking: {
-    browDownLeft: 0.35,
-    browOuterUpRight: 0.35,
-    mouthLeft: 0.3,
-    ...both("mouthFrown", 0.25),
-  },
-  asking: { browInnerUp: 0.4, ...both("browOuterUp", 0.55) },
+  ...arkit.faces,
   emphasis: { browInnerUp: 0.3, ...both("browOuterUp", 0.35) },
-  blink: both("eyeBlink", 1),
   lookUp: both("eyeLookUp", 1),
   lookDown: both("eyeLookDown", 1),
 };

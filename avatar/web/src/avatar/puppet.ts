@@ -5,6 +5,7 @@ import { Box3, Euler, MathUtils, type Object3D, Quaternion, Vector3 } from "thre
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { poseArm } from "./arms";
+import { BUILT_IN_SHAPES, RESTING, reshape } from "./built-in";
 import { Face } from "./face";
 import { bust, type Subject } from "./framing";
 import { recolour } from "./materials";
@@ -15,6 +16,8 @@ import { findSkeleton, type Skeleton } from "./skeleton";
 export interface AvatarOptions {
   /** Of a VRM 0.x, VRM 1.0 or GLB file. */
   url: string;
+  /** Whether the file is the engine's own, which is given its proportions here. */
+  builtIn?: boolean;
   /** CSS colours, by the name of a material in the file. */
   colours?: Record<string, string>;
   /** For a viseme, expression or state of ours, the file's morphs and their weights. */
@@ -48,15 +51,16 @@ export class Puppet {
   constructor(
     readonly root: Object3D,
     private readonly vrm: VRM | undefined,
-    { colours = {}, shapes }: AvatarOptions,
+    { colours = {}, shapes, builtIn }: AvatarOptions,
   ) {
     if (vrm) VRMUtils.rotateVRM0(vrm);
+    if (builtIn) reshape(root);
     root.updateMatrixWorld(true);
     // A mesh's bounds are those of its rest pose, so a raised hand could be culled.
     root.traverse((node) => {
       node.frustumCulled = false;
     });
-    this.face = new Face(root, vrm, shapes);
+    this.face = new Face(root, vrm, builtIn ? { ...BUILT_IN_SHAPES, ...shapes } : shapes);
     this.skeleton = findSkeleton(root, vrm);
     this.subject = this.measure();
     this.warnings = [...this.face.warnings, ...recolour(root, colours)];
@@ -75,7 +79,7 @@ export class Puppet {
     this.aimEyes(pose);
     poseArm(this.skeleton, "left", pose.wave);
     poseArm(this.skeleton, "right", pose.wave);
-    this.face.show(pose.shapes);
+    this.face.show({ ...pose.shapes, [RESTING]: 1 - (pose.shapes.blink ?? 0) });
     this.vrm?.nodeConstraintManager?.update();
     this.vrm?.springBoneManager?.update(Math.min(elapsedMs, LONGEST_STEP_MS) / 1000);
   }

@@ -1,6 +1,7 @@
 import type { AvatarClient, Card, Choice } from "../client";
 import { byId, element } from "../shared/dom";
-import { qrAddress } from "./qr";
+import { pictureView } from "./picture";
+import { qrAddress, webAddress } from "./qr";
 import type { Requests } from "./requests";
 import type { Visit } from "./visit";
 import type { Words } from "./words";
@@ -21,9 +22,11 @@ export function showCards(
         return hintView(card, words);
       const choice = choices.find(({ id }) => id === card.id);
       const content = [badge(choice), ...cardContent(card, words)];
-      return choice || cards.length > 1
-        ? element("button", { className: "card", onclick: select(card.id) }, ...content)
-        : element("div", { className: "card" }, ...content);
+      const face =
+        choice || cards.length > 1
+          ? element("button", { className: "card-face", onclick: select(card.id) }, ...content)
+          : element("div", { className: "card-face" }, ...content);
+      return element("div", { className: "card" }, face, link(card));
     });
     const buttons = choices
       .filter((choice) => !cards.some(({ id }) => id === choice.id))
@@ -38,6 +41,9 @@ export function showCards(
     const hadFocus = byId("shown").contains(document.activeElement);
     byId("cards").replaceChildren(...cardViews);
     byId("choices").replaceChildren(...buttons);
+    // With no button in it, the keyboard could not scroll a long card.
+    byId("shown").tabIndex = byId("shown").querySelector("div.card-face") ? 0 : -1;
+    byId("shown").scrollTop = 0;
     // Otherwise someone at the keyboard is thrown back to the top of the page.
     if (hadFocus) byId("shown").focus();
   };
@@ -49,17 +55,22 @@ function hintView(card: Card, words: Words): HTMLElement {
   return element("div", { className: "hint-card" }, ...cardContent(card, words));
 }
 
+/** A phone cannot scan its own screen. */
+function link({ qr }: Card): HTMLElement | null {
+  const url = webAddress(qr ?? "");
+  if (!url) return null;
+  const properties = { href: url.href, target: "_blank", rel: "noopener noreferrer" };
+  return element("a", { className: "card-link primary", ...properties }, url.host);
+}
+
 function badge(choice?: Choice): HTMLElement | null {
   return choice?.number ? element("span", { className: "badge" }, String(choice.number)) : null;
 }
 
 function cardContent({ title, text, picture, qr }: Card, words: Words) {
   const code = qr && qrAddress(qr);
-  const src = `pictures/${picture?.split("/").map(encodeURIComponent).join("/")}`;
-  const image = picture ? element("img", { className: "picture", src, alt: title ?? "" }) : null;
-  image?.addEventListener("error", () => image.remove());
   return [
-    image,
+    pictureView(picture, title ?? ""),
     element(
       "span",
       { className: "card-words" },

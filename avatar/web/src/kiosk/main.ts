@@ -7,7 +7,9 @@ import { type Config, loadConfig } from "./config";
 import { Questions, wireTalkButton } from "./controls";
 import { Devices } from "./devices";
 import { Dialogue } from "./dialogue";
+import { showSlides } from "./idle";
 import { wireInspector } from "./inspector";
+import { pictureView } from "./picture";
 import { Requests } from "./requests";
 import { Signs } from "./signs";
 import { showAvatar } from "./stage";
@@ -26,6 +28,7 @@ function dress(config: Config, words: Words): void {
   applyTheme(config);
   document.documentElement.lang = config.language;
   document.title = byId("name").textContent = config.name;
+  byId("name").before(pictureView(config.logo, "") ?? "");
   for (const node of document.querySelectorAll<HTMLElement>("[data-word]")) {
     node.textContent = words[node.dataset.word as keyof Words];
   }
@@ -71,6 +74,7 @@ questions.suggest(config.suggestions);
 byId("start-over").addEventListener("click", () => requests.expect(false));
 ignoreDoubleTaps();
 showCards(client, visit, requests, words);
+showSlides(client, visit, config);
 wireTalkButton(client);
 if (config.inspect) wireInspector(client, visit, query.has("inspect"));
 

@@ -15,3 +15,12 @@ export function qrAddress(text: string): string | null {
   const svg = code.createSvgTag({ cellSize: 1, margin: QUIET_MODULES, scalable: true });
   return `data:image/svg+xml,${encodeURIComponent(svg)}`;
 }
+
+/** Only http and https: other schemes can run a script or start a program. */
+export function webAddress(text: string): URL | null {
+  try {
+    return /^\s*https?:\/\//i.test(text) ? new URL(text) : null;
+  } catch {
+    return null;
+  }
+}
