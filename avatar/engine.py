@@ -15,6 +15,9 @@ from avatar.errors import InputError
 from avatar.gateway.hub import Hub
 from avatar.gateway.routes import build_app
 from avatar.launch import Plan
+from avatar.notifying.notifier import Notifier
+from avatar.notifying.routes import alert_routes
+from avatar.notifying.targets import open_targets
 from avatar.pages import page_routes
 from avatar.processes.content_status import ContentStatus
 from avatar.telemetry.metrics import Metrics
@@ -52,8 +55,11 @@ async def serve(plan: Plan, on_ready: Callable[[Hub], None], stopping: asyncio.E
     console = Console(
         plan.kiosk, plan.console_token, hub.health, hub.command, content_fault=content.fault
     )
-    hub.observers.members += [metrics, console, TurnLog()]
+    targets = open_targets(plan.kiosk.settings.notify, plan.options.broker)
+    notifier = Notifier(plan.kiosk, targets, plan.url, hub.tell)
+    hub.observers.members += [metrics, console, notifier, TurnLog()]
     pages = [*console.routes, *page_routes(plan.kiosk, content.suggestions)]
+    pages += alert_routes(notifier, plan.console_token)
     server = _server(plan, build_app(hub, plan.kiosk.settings, plan.access, metrics.render, pages))
     with contextlib.ExitStack() as closing:
         _add_optional_observers(plan, hub, closing)
@@ -64,6 +70,7 @@ async def serve(plan: Plan, on_ready: Callable[[Hub], None], stopping: asyncio.E
                     hub.bus.run(),
                     hub.beat(),
                     content.follow(),
+                    notifier.run(),
                     supervisor.run(metrics.restarted),
                 )
                 tasks = [group.create_task(each) for each in (*work, _announce(hub, on_ready))]

@@ -26,6 +26,7 @@ class Row:
     no: str = ""
     expression: str = ""
     urgent: bool = False
+    notify: bool = False  # Staff are called when it is said.
     not_questions: tuple[str, ...] = ()  # It must not take these, or any like them.
     valid_from: date = date.min
     valid_until: date = date.max

@@ -79,6 +79,10 @@ class Hub:
             session.publish(command)
         return session is not None
 
+    def tell(self, session_id: str, cue: Cue) -> None:
+        if session := self._sessions.get(session_id):
+            session.publish(cue)
+
     @contextlib.asynccontextmanager
     async def session(self, link: Link) -> AsyncIterator[Session]:
         if self.is_full:

@@ -6,7 +6,7 @@ import unicodedata
 REQUIRED = ("questions", "answer")
 OPTIONAL = (
     "id", "title", "keywords", "not", "card_text", "picture", "qr", "cards", "choices", "yes", "no",
-    "expression", "urgent", "valid_from", "valid_until",
+    "expression", "urgent", "notify", "valid_from", "valid_until",
 )  # fmt: skip
 IMPORTED = ("more_questions", "intent", "qna_id", "prompts", "context_only")
 

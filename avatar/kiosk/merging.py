@@ -12,7 +12,7 @@ _LISTS = ("questions", "not", "keywords", "qna_id")
 # Lines that disagree in one of these do different things, though they say the same.
 _EFFECTS = (
     "card_text", "picture", "qr", "cards", "choices", "yes", "no", "expression", "urgent",
-    "valid_from", "valid_until", "prompts",
+    "notify", "valid_from", "valid_until", "prompts",
 )  # fmt: skip
 _SCOPE = ("answer", "valid_from", "valid_until", "context_only")
 _ID_WORDS = 5

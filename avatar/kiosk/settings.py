@@ -13,6 +13,8 @@ from arbitrator.settings import TurnSettings
 
 Count = Annotated[int, Meta(ge=1)]
 Colour = Annotated[str, Meta(pattern=r"^#([0-9A-Fa-f]{3}){1,2}\Z")]
+Reason = Literal["urgent", "person", "handover"]  # For calling staff.
+TopicName = Annotated[str, Meta(pattern=r"^[^+#\x00-\x1f]{0,1000}\Z")]
 
 
 class _Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -49,6 +51,32 @@ class RecordingSettings(_Table, frozen=True, kw_only=True):
 class ConsoleSettings(_Table, frozen=True, kw_only=True):
     # How long the words of unanswered questions stay on disk. At 0 they are only counted.
     keep_unanswered_days: Annotated[int, Meta(ge=0, le=3650)] = 0
+
+
+class NotifySettings(_Table, frozen=True, kw_only=True):
+    """One place where staff are called. A name that ends in `_env` is an environment variable's."""
+
+    url: str = ""
+    url_env: str = ""  # For a webhook whose address is a secret.
+    topic: TopicName = ""
+    reply_topic: TopicName = ""  # Where staff acknowledge. By default, `topic`/acknowledge.
+    broker: str = ""  # By default, that of `avatar run --broker`.
+    key_env: str = ""  # A webhook's bearer token, or the password of `broker`.
+    on: Annotated[tuple[Reason, ...], Meta(min_length=1)] = ("urgent", "person")
+    words: bool = False  # Whether the visitor's question goes out with the alert.
+    retry_s: Annotated[float, Meta(ge=0, le=3600)] = 300  # For how long an alert is tried again.
+
+    def __post_init__(self) -> None:
+        if sum(map(bool, (self.url, self.url_env, self.topic))) != 1:
+            raise ValueError('Each [[notify]] needs exactly one of "url", "url_env" and "topic"')
+        if self.url and not self.url.lower().startswith(("http://", "https://")):
+            raise ValueError('"url" must begin with http:// or https://')
+        if (self.broker or self.reply_topic) and not self.topic:
+            raise ValueError('"broker" and "reply_topic" go with "topic"')
+        if self.topic and self.reply_topic == self.topic:
+            raise ValueError('"reply_topic" must differ from "topic"')
+        if ":" in self.broker.rpartition("://")[2].rpartition("@")[0]:
+            raise ValueError('The password of "broker" goes in the variable that "key_env" names')
 
 
 class IceServer(_Table, frozen=True, kw_only=True):
@@ -88,5 +116,6 @@ class Settings(_Table, frozen=True, kw_only=True):
     page: PageSettings = field(default_factory=PageSettings)
     recording: RecordingSettings = field(default_factory=RecordingSettings)
     console: ConsoleSettings = field(default_factory=ConsoleSettings)
+    notify: tuple[NotifySettings, ...] = ()
     network: NetworkSettings = field(default_factory=NetworkSettings)
     limits: Limits = field(default_factory=Limits)

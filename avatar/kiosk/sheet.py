@@ -66,6 +66,9 @@ def read_sheet(folder: Path, language: str = "en") -> Sheet:
     for draft in drafts:
         try:
             row = _row(draft.cells, folder)
+            if draft.cells["notify"].lower() not in (*_MARKED, *_UNMARKED):
+                cure = "Write yes to call staff, or rename a column of your own."
+                warnings.append(f'{draft.place}: "notify" is neither yes nor no. {cure}')
             if row.id in places:
                 first = places[row.id].removeprefix(f"{file}, ")
                 raise _RowFault(f'the id "{row.id}" is a duplicate of {first}. Rename one.')
@@ -209,6 +212,7 @@ def _row(cells: dict[str, str], folder: Path) -> Row:
         no=cells["no"],
         expression=cells["expression"].lower(),
         urgent=_is_marked(cells["urgent"]),
+        notify=cells["notify"].lower() in _MARKED,
         not_questions=_items(cells["not"]),
         valid_from=_date(cells["valid_from"]) or date.min,
         valid_until=_date(cells["valid_until"]) or date.max,
@@ -280,7 +284,7 @@ def _review_header(tab: Tab) -> Iterator[str]:
     for name in (*REQUIRED, *OPTIONAL):
         if names.count(name) > 1:
             raise InputError(f'{tab.place} has two "{name}" columns. Rename or delete one.')
-    unused = [name for name in OPTIONAL if name not in (*names, "id", "not")]
+    unused = [name for name in OPTIONAL if name not in (*names, "id", "not", "notify")]
     for name in names:
         if name not in _READ and (near := get_close_matches(name, unused, 1, 0.7)):
             yield f'{tab.place}: the column "{name}" is not read. Did you mean "{near[0]}"?'

@@ -1,0 +1,1 @@
+"""Calls staff when a visitor needs them, and lets the visitor know what came of it."""
