@@ -29,12 +29,15 @@ def ask(
     ] = None,
     kiosk: Annotated[Path | None, typer.Option(help="Its folder. The museum by default.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line for each.")] = False,
+    act: Annotated[bool, typer.Option("--act", help="Really run skills that act.")] = False,
 ) -> None:
     """Print the kiosk's answer to a typed question."""
     opened, runtime, nlp = open_kiosk(kiosk), Runtime(), recipe("nlp")
     read_content(opened)  # A broken sheet should not have to wait for a download.
     fetch_models(nlp.models(opened), runtime.store)
     agents = {name: recipe(name).load(opened, runtime) for name in ("nlp", ARBITRATOR)}
+    if act:
+        agents["nlp"].go_live()
     limit = opened.settings.limits.text_chars
     for question in _lines() if text is None else [text]:
         if len(question) > limit:

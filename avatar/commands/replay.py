@@ -1,5 +1,6 @@
 """`avatar replay`."""
 
+import secrets
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -42,6 +43,7 @@ def replay(
         str | None,
         Option(metavar="URL", help="Play, in real time, to the engine that uses this broker."),
     ] = None,
+    act: Annotated[bool, Option("--act", help="Really run skills that act.")] = False,
 ) -> None:
     """Replay a recording, or any sound or video file, and explain each decision."""
     from avatar.research.batch import export_paths, files_in
@@ -55,11 +57,16 @@ def replay(
         )
     found = [file for path in files for file in files_in(path)]
     targets = export_paths(export or [], found)
-    replayer = Replayer(kiosk, matrix, perceive)
+    replayer = Replayer(kiosk, matrix, perceive, act=act)
+    if broker and not act:
+        _refuse_to_act(replayer.kiosk.folder)
     status = 0
     for file in found:
         try:
-            opened = replayer.open(file, "replay" if len(found) == 1 else file.name)
+            session = "replay" if len(found) == 1 else file.name
+            if act:  # The keys of what skills do are made from it, and must not come again.
+                session += f"-{secrets.token_hex(8)}"
+            opened = replayer.open(file, session)
             if broker:
                 _play(opened, broker, replayer.kiosk.id)
                 continue
@@ -71,6 +78,16 @@ def replay(
             print(error, file=sys.stderr)
             status = 2
     raise typer.Exit(status)
+
+
+def _refuse_to_act(folder: Path) -> None:
+    from avatar.kiosk.skills import read_skills
+
+    if any(skill.acts for skill in read_skills(folder)):
+        raise InputError(
+            f"{folder} has skills that act, and the running engine would run them. "
+            "Add --act if you mean it to."
+        )
 
 
 def _play(opened: "Replay", broker: str, kiosk_id: str) -> None:

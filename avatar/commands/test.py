@@ -37,6 +37,7 @@ def test(
     strict: Annotated[
         bool, Option("--strict", help="Fail on any question back that is not wanted.")
     ] = False,
+    act: Annotated[bool, Option("--act", help="Really run skills that act.")] = False,
 ) -> None:
     """Ask the questions in tests.csv, and exit 1 if a reply is not the one wanted."""
     opened, runtime = open_kiosk(kiosk), Runtime()
@@ -47,13 +48,15 @@ def test(
     names = ["nlp", ARBITRATOR, *(["voice"] if room else [])]
     fetch_models([model for name in names for model in recipe(name).models(opened)], runtime.store)
     agents = {name: recipe(name).load(opened, runtime) for name in names}
+    if act:
+        agents["nlp"].go_live()
     results = []
     for visit in visits:
         for result in _run(visit, agents, room, strict=strict):
             results.append(result)
             if result.verdict != "right":
                 print(describe(result), flush=True)
-    _compare(LastRun(opened.folder, file.resolve(), room and (voice, snr), strict), results)
+    _compare(LastRun(opened.folder, file.resolve(), room and (voice, snr), strict, act), results)
     print(summary(results))
     raise typer.Exit(0 if all(result.passed for result in results) else 1)
 

@@ -33,7 +33,8 @@ Source = Clip | Recording
 class Troupe:
     """A kiosk's agents. Each is loaded when a file first needs it, and serves the later ones."""
 
-    def __init__(self, kiosk: Kiosk, policy: Policy) -> None:
+    def __init__(self, kiosk: Kiosk, policy: Policy, *, act: bool = False) -> None:
+        self._act = act
         self._kiosk = kiosk
         self._matrix = policy.matrix
         self._runtime = Runtime()
@@ -56,6 +57,8 @@ class Troupe:
         fetch_models(models, self._runtime.store)
         for name, each in missing.items():
             self._loaded[name] = each.load(self._kiosk, self._runtime)
+            if self._act:
+                self._loaded[name].go_live()
         return {name: self._loaded[name] for name in names}
 
 

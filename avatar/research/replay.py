@@ -67,16 +67,23 @@ class Replayer:
     """Opens any number of files with one kiosk and matrix, and loads each model once.
 
     A recording brings its own rules, unless `kiosk` or `matrix` is given. With `perceive`, its
-    sound and pictures go through the agents again, as those of a media file do.
+    sound and pictures go through the agents again, as those of a media file do. Skills that act
+    are run only with `act`.
     """
 
     def __init__(
-        self, kiosk: AnyPath | None = None, matrix: AnyPath | None = None, perceive: bool = False
+        self,
+        kiosk: AnyPath | None = None,
+        matrix: AnyPath | None = None,
+        perceive: bool = False,
+        *,
+        act: bool = False,
     ) -> None:
         self.kiosk = open_kiosk(Path(kiosk) if kiosk else None)
         self._kiosk_is_given = kiosk is not None
         self._matrix = read_matrix(Path(matrix), self.kiosk.settings.nlp.mode) if matrix else None
         self._perceive = perceive
+        self._act = act
 
     def open(self, file: AnyPath, session: str = "replay") -> Replay:
         path = Path(file)
@@ -93,7 +100,7 @@ class Replayer:
     def _troupe(self) -> "Troupe":
         from avatar.research.perception import Troupe
 
-        return Troupe(self.kiosk, self._kiosk_policy)
+        return Troupe(self.kiosk, self._kiosk_policy, act=self._act)
 
     def _of_decisions(self, recording: Recording) -> Replay:
         policy = self._kiosk_policy if self._kiosk_is_given else recorded_policy(recording)

@@ -1,5 +1,6 @@
 """One visitor at the kiosk's own agents, on the virtual clock. Captions stand in for its voice."""
 
+import secrets
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -39,7 +40,8 @@ class Visitor:
         self._room = room
         self._decisions: list[Decision] = []
         self._utterances = Utterances()
-        self._driver = VirtualDriver({GATEWAY: StageAgent(), **agents}, self._follow)
+        session = f"test-{secrets.token_hex(8)}"  # The keys of what skills do are made from it.
+        self._driver = VirtualDriver({GATEWAY: StageAgent(), **agents}, self._follow, session)
         self._driver.publish(Status(down=("speaker",)))
         self._wait(_LEAD_IN_MS)
 
@@ -93,7 +95,8 @@ class Visitor:
         if not parts:
             return Reply()
         return replace(
-            next((part for part in parts if part.level), parts[0]),
+            next((part for part in parts if part.answers or part.unanswered), None)
+            or next((part for part in parts if part.level), parts[0]),
             text=" ".join(part.text for part in parts if part.text),
             answers=tuple(dict.fromkeys(name for part in parts for name in part.answers)),
             asks=tuple(dict.fromkeys(name for part in parts for name in part.asks)),
