@@ -51,6 +51,7 @@ class Reply(Value, frozen=True, kw_only=True):
     """Types of cue that a deferred reply wants first, each asked for by a `sense` decision."""
     unanswered: tuple[str, ...] = ()  # The questions that it admits it cannot answer.
     urgent: bool = False  # It comes from an urgent row, so staff are alerted when it is said.
+    notify: bool = False  # It answers a request for a person, so staff are called when it is said.
     farewell: bool = False  # It answers a goodbye.
     pending: str | None = None
     """The skill call being filled, as a token of nlp's. Empty ends it, and None keeps it."""

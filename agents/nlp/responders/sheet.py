@@ -100,6 +100,8 @@ class Replies:
             answers=_distinct(reply.answers for reply in said),
             level="split",
             expression=said[0].expression,
+            urgent=any(reply.urgent for reply in said),
+            notify=any(reply.notify for reply in said),
             cards=_distinct(reply.cards for reply in said),
             options=_distinct((*card_options, last.options)),
             unanswered=unanswered,
@@ -125,6 +127,7 @@ class Replies:
             speed=self._speed,
             cards=(row.card,) if row.card else (),
             urgent=row.urgent,
+            notify=row.notify,
             farewell=row.id in self._knowledge.farewells,
         )
         if shown := [answer for answer in row.cards if self._is_open(answer)]:
