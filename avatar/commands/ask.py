@@ -1,6 +1,7 @@
 """`avatar ask`: the kiosk's answer to a typed question, with no microphone, camera or broker."""
 
 import json
+import secrets
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -17,10 +18,11 @@ from avatar.kiosk.content import read_content
 from avatar.kiosk.folder import open_kiosk
 from avatar.lineup import recipe
 from bus.core import Agent
-from bus.events import Decision, Event, Proposal, Reply, TypedText
+from bus.events import Decision, Event, Proposal, Reply, Selection, TypedText
 from models.runtime import Runtime
 
 _LONG_ENOUGH_MS = 60_000  # Of virtual time, which costs nothing.
+_READ_BACK_MS = 3000
 
 
 def ask(
@@ -29,7 +31,7 @@ def ask(
     ] = None,
     kiosk: Annotated[Path | None, typer.Option(help="Its folder. The museum by default.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line for each.")] = False,
-    act: Annotated[bool, typer.Option("--act", help="Really run skills that act.")] = False,
+    act: Annotated[bool, typer.Option("--act", help="Confirm and run a skill that acts.")] = False,
 ) -> None:
     """Print the kiosk's answer to a typed question."""
     opened, runtime, nlp = open_kiosk(kiosk), Runtime(), recipe("nlp")
@@ -46,15 +48,22 @@ def ask(
             if text is not None:
                 raise typer.Exit(2)
             question = ""  # Each line of output still stands for its line of input.
-        reply, proposal = answer(agents, question)
+        reply, proposal = answer(agents, question, confirms=act)
         print(_json_line(reply, proposal) if as_json else reply.text, flush=True)
 
 
-def answer(agents: Mapping[str, Agent], question: str) -> tuple[Reply, Proposal]:
+def answer(
+    agents: Mapping[str, Agent], question: str, *, confirms: bool = False
+) -> tuple[Reply, Proposal]:
     """A new visitor's reply from nlp and the arbitrator, and the proposal behind it."""
     events: list[Event] = []
-    driver = VirtualDriver(agents, events.append)
+    session = f"ask-{secrets.token_hex(8)}"  # The keys of what skills do are made from it.
+    driver = VirtualDriver(agents, events.append, session)
     driver.publish(TypedText(text=question.encode(errors="replace").decode()))
+    driver.run_until(_READ_BACK_MS)
+    if confirms and any(map(_is_read_back, events)):
+        events[:] = [event for event in events if isinstance(event, Proposal)]
+        driver.publish(Selection(choice="yes"))
     driver.run_until(_LONG_ENOUGH_MS)
     proposal = next((event for event in events if isinstance(event, Proposal)), None)
     if proposal is None:
@@ -64,6 +73,11 @@ def answer(agents: Mapping[str, Agent], question: str) -> tuple[Reply, Proposal]
     text = " ".join(part.text for part in parts if part.text)
     answers = tuple(name for part in parts for name in part.answers)
     return replace(parts[0], text=text, answers=answers), proposal
+
+
+def _is_read_back(event: Event) -> bool:
+    said = event.reply if isinstance(event, Decision) else None
+    return bool(said and any(option.reply.key for option in said.options))
 
 
 def _lines() -> Iterator[str]:

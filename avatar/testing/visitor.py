@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from agents.nlp.responders.skills.filling import from_token
 from avatar.drivers.seat import GATEWAY
 from avatar.drivers.virtual import VirtualDriver
 from avatar.gateway.stage import StageAgent
@@ -94,11 +95,14 @@ class Visitor:
         parts = [each.reply for each in said if each.reply and each.utterance not in stopped]
         if not parts:
             return Reply()
+        if pending := parts[-1].pending:  # A skill's question counts as coming from that skill.
+            parts[-1] = replace(parts[-1], answers=(*parts[-1].answers, from_token(pending).skill))
         return replace(
             next((part for part in parts if part.answers or part.unanswered), None)
             or next((part for part in parts if part.level), parts[0]),
             text=" ".join(part.text for part in parts if part.text),
             answers=tuple(dict.fromkeys(name for part in parts for name in part.answers)),
             asks=tuple(dict.fromkeys(name for part in parts for name in part.asks)),
+            pending=pending,
             question=next((part.question for part in parts if part.question), None),
         )

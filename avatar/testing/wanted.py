@@ -47,6 +47,8 @@ def judge(wanted: Sequence[Wanted], reply: Reply) -> tuple[Verdict, bool]:
     """The verdict, and whether it passes. A question back does if it may lead to the answer."""
     if any(each.is_met_by(reply) for each in wanted):
         return "right", True
+    if reply.pending:  # The dialogue is not where the test takes it to be.
+        return "asked", False
     if is_question_back(reply):
         offered = _folded(reply.asks) | {*SOURCES}
         may_lead = (not reply.asks or not each.names or each.names & offered for each in wanted)
@@ -55,13 +57,15 @@ def judge(wanted: Sequence[Wanted], reply: Reply) -> tuple[Verdict, bool]:
 
 
 def is_question_back(reply: Reply) -> bool:
-    return bool(reply.asks or (reply.expression == "puzzled" and not reply.answers))
+    return bool(
+        reply.asks or reply.pending or (reply.expression == "puzzled" and not reply.answers)
+    )
 
 
 def outcome_of(reply: Reply) -> str:
     """As it would be written under `wanted`."""
     if is_question_back(reply):
-        return "?" + "+".join(reply.asks)
+        return "?" + "+".join(reply.asks or reply.answers)
     if reply.level in SOURCES:
         return str(reply.level)
     if reply.level == "handoff" or not (reply.answers or reply.level):
@@ -77,7 +81,7 @@ def fold(text: str) -> str:
 def _readings(reply: Reply) -> list[frozenset[str]]:
     """An id may itself hold a plus sign."""
     if is_question_back(reply):
-        return []
+        return [_folded(reply.answers)] if reply.pending else []
     outcome = outcome_of(reply)
     by_id = [] if outcome == NONE else "+".join(reply.answers).split("+")
     return [_folded(outcome.split("+")), _folded(by_id)]

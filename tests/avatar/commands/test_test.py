@@ -4,6 +4,7 @@ import pytest
 import typer
 
 from avatar.commands import test as command
+from avatar.commands.ask import ask
 from avatar.errors import InputError
 from avatar.kiosk.folder import CONFIGS, open_kiosk
 from avatar.testing.cases import read_visits
@@ -82,6 +83,31 @@ def test_a_deleted_row_fails_and_is_reported_as_broken(run, tmp_path):
     assert status == 1
     assert "tests.csv, row 3" in printed
     assert "broken: Where can I find a toilet? (was right" in printed
+
+
+BOOKING = """
+from avatar.api import skill
+
+@skill(examples=["Book a tour for two people", "I want to book a tour"], acts=True)
+def book(people: int) -> str:
+    'Book a tour'
+    with open({log!r}, "a") as log:
+        log.write(str(people))
+    return "Booked."
+"""
+
+
+def test_a_skill_acts_only_when_told_to_and_then_for_each_visitor(run, tmp_path):
+    kiosk, log = shutil.copytree(CONFIGS / "starter", tmp_path / "kiosk"), tmp_path / "log"
+    (kiosk / "skills.py").write_text(BOOKING.format(log=str(log)))
+    visit = "I want to book a tour,book\n> Three,? ~people: 3\n> Yes,book ~Booked\n"
+    (kiosk / "tests.csv").write_text(f"question,wanted\n{visit * 2}")
+    assert "4 right, 0 asked, 0 refused, 2 wrong" in run(kiosk)[1]
+    assert not log.exists()
+    status, printed = run(kiosk, act=True)
+    assert status == 0, printed
+    ask("Book a tour for two people", kiosk, act=True)
+    assert log.read_text() == "332"
 
 
 def test_a_spoken_dialogue_is_heard(run, tmp_path):
