@@ -67,7 +67,7 @@ class Intake:
             looped_ms, memory.looped_ms = memory.looped_ms, memory.now_ms
             if memory.now_ms - looped_ms < _LOOP_OVER_MS:
                 return True  # Any decision, even to ignore it, could cause the next round.
-        if isinstance(event, OperatorCommand) and event.visit not in (None, memory.visit.current):
+        if _meant_for_visit(event) not in (None, memory.visit.current):
             self._ignore(event, "stale", "stale: it was meant for another visit")
             return True
         if event.type in DERIVED:
@@ -274,3 +274,9 @@ class Intake:
 
     def _ignore(self, event: Event, rule: str, reason: str) -> None:
         self._actions.ignore(Why(rule, (event.id,) if event.id else (), event.hops), reason)
+
+
+def _meant_for_visit(event: Event) -> object:
+    if isinstance(event, Cue) and event.type.startswith("staff."):
+        return event.fields.get("visit")
+    return event.visit if isinstance(event, OperatorCommand) else None

@@ -107,7 +107,8 @@ def main() -> None:
     settings = tomllib.loads(args.kiosk_toml.read_text()) if args.kiosk_toml else {}
     with browser_page() as page:
         reset(page, args.avatar, args.size)
-        for warning in open_studio(page, settings.get("page", {}), args.matte):
+        built_in = {"builtIn": args.avatar.resolve() == DEFAULT_AVATAR.resolve()}
+        for warning in open_studio(page, settings.get("page", {}) | built_in, args.matte):
             print(warning)
         pictures = {name: take(page, STILLS[name]) for name in args.only.split(",")}
     contact_sheet(pictures, min(len(pictures), max(1, 2000 // args.size[0]))).save(args.output)

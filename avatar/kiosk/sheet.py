@@ -52,7 +52,7 @@ def read_sheet(folder: Path, language: str = "en") -> Sheet:
     file, *others = sheet_files(folder)
     if others:
         raise InputError(f"{folder} has both {file.name} and {others[0].name}. Keep only one.")
-    table = _table(file, language)
+    table = sheet_table(file, language)
     faults: list[str] = []
     warnings = [*table.warnings]
     is_import = not any(is_ours(header_names(tab.header)) for tab in table.tabs)
@@ -99,7 +99,7 @@ def sheet_files(folder: Path) -> list[Path]:
     return files
 
 
-def _table(file: Path, language: str) -> Table:
+def sheet_table(file: Path, language: str) -> Table:
     try:
         return read_table(file, REQUIRED, language, our_names)
     except NoHeader:

@@ -37,7 +37,7 @@ def read_skills(
 def kept_files(folder: Path) -> dict[str, bytes]:
     """Settings, matrix, skills and their data, by path in the folder."""
     files = {}
-    for file in _files_beside_skills(folder):
+    for file in files_beside_skills(folder):
         name = file.relative_to(folder).as_posix()
         is_sheet = file.stem == "answers" and file.suffix != ".py"
         if file.suffix in _KEPT and not is_sheet and name.isprintable():
@@ -47,7 +47,7 @@ def kept_files(folder: Path) -> dict[str, bytes]:
     return files
 
 
-def _files_beside_skills(folder: Path) -> list[Path]:
+def files_beside_skills(folder: Path) -> list[Path]:
     return [*folder.glob("*"), *folder.glob("skills/**/*")]
 
 
@@ -62,7 +62,7 @@ def _load_again(
     for name, data in files.items():
         (copy / name).parent.mkdir(parents=True, exist_ok=True)
         (copy / name).write_bytes(data)
-    for real in _files_beside_skills(seen_in):
+    for real in files_beside_skills(seen_in):
         with suppress(OSError):  # It has a saved copy, or lies in a linked folder.
             (copy / real.relative_to(seen_in)).symlink_to(real)
     try:

@@ -25,7 +25,7 @@ from avatar.errors import InputError
 from avatar.kiosk import csv_writing, workbook_writing
 from avatar.kiosk.folder import Kiosk
 from avatar.kiosk.imported import plain_text
-from avatar.kiosk.sheet import Sheet, _table, read_sheet, sheet_files
+from avatar.kiosk.sheet import Sheet, read_sheet, sheet_files, sheet_table
 from avatar.kiosk.table import Tab
 
 _MOST_UNDONE = 10  # Each keeps a whole file in memory.
@@ -157,7 +157,7 @@ class _Draft:
         self.file, self.copy = file, folder / file.name
         self.sheet = read_sheet(folder, language)
         self.rows = _sound_rows(self.sheet)
-        self.tabs = _table(self.copy, language).tabs
+        self.tabs = sheet_table(self.copy, language).tabs
         self.before = self.copy.read_bytes()
 
 

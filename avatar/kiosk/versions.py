@@ -21,8 +21,7 @@ from avatar.errors import InputError
 from avatar.kiosk.content import folder_cache, read_content, read_whole_content
 from avatar.kiosk.folder import Kiosk, open_kiosk
 from avatar.kiosk.matrix import kiosk_matrix
-from avatar.kiosk.skills import read_skills
-from avatar.kiosk.table import MAX_FILE_BYTES
+from avatar.kiosk.skills import files_beside_skills, kept_files, read_skills
 from models.runtime import Runtime
 
 _WATCHED = (
@@ -34,7 +33,6 @@ _WATCHED = (
     "tables/**/*",
     "skills/**/*.py",
 )
-_KEPT = (".py", ".toml", ".csv", ".tsv", ".xlsx", ".json", ".yaml", ".yml")
 
 _log = logging.getLogger(__name__)
 
@@ -77,7 +75,7 @@ class Versions:
 
     def read(self) -> Version:
         """The folder as it is now. Raises `InputError` for its first fault."""
-        files, kiosk = _kept_files(self._folder), open_kiosk(self._folder)
+        files, kiosk = kept_files(self._folder), open_kiosk(self._folder)
         if self.running and kiosk.settings.language != self.running.settings.language:
             raise InputError(
                 f"{self._folder / 'kiosk.toml'}: restart the kiosk to change its language."
@@ -155,7 +153,7 @@ class Versions:
         """Their saved code, with the real files beside it, or else with the saved ones."""
         (self._home / "skills").mkdir(exist_ok=True)
         copy = _unpack(version.files, Path(tempfile.mkdtemp(dir=self._home / "skills")))
-        for real in _files_beside_skills(self._folder):
+        for real in files_beside_skills(self._folder):
             with suppress(OSError):  # It has a saved copy, or lies in a linked folder.
                 (copy / real.relative_to(self._folder)).symlink_to(real)
         try:
@@ -166,24 +164,9 @@ class Versions:
 
 def first_version(kiosk: Kiosk) -> Version:
     """What can be checked without running a skill."""
-    files, content = _kept_files(kiosk.folder), read_content(kiosk)
+    files, content = kept_files(kiosk.folder), read_content(kiosk)
     kiosk_matrix(kiosk)
     return Version(kiosk, content, files, is_whole=False)
-
-
-def _files_beside_skills(folder: Path) -> list[Path]:
-    return [*folder.glob("*"), *folder.glob("skills/**/*")]
-
-
-def _kept_files(folder: Path) -> dict[str, bytes]:
-    files = {}
-    for file in _files_beside_skills(folder):
-        name = file.relative_to(folder).as_posix()
-        if file.suffix in _KEPT and file.stem != "answers" and name.isprintable():
-            with suppress(OSError):  # If it is needed, whatever reads it will say so.
-                if file.stat().st_size <= MAX_FILE_BYTES:
-                    files[name] = file.read_bytes()
-    return files
 
 
 def _unpack(files: dict[str, bytes], folder: Path) -> Path:

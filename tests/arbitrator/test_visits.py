@@ -181,3 +181,13 @@ def test_what_staff_say_is_queued_until_they_stop_it(scene):
 def test_staff_speech_closes_the_avatars_question(scene):
     scene.hear_out(OFFER).send(OperatorCommand(command="say", text="Shall I come over?"))
     assert "Here it is." not in scene.wait(5000).word("yes").wait(2000).said()
+
+
+@pytest.mark.parametrize(("visits_ago", "is_said"), [(0, True), (1, False)])
+def test_news_of_staff_is_only_for_the_visit_that_called(scene, visits_ago, is_said):
+    for event in (Touch(), StartOver(), Touch()):
+        scene.send(event)
+        scene.wait(5000)
+    scene.send(Cue(name="staff.coming", fields={"visit": scene.decisions[-1].visit - visits_ago}))
+    scene.wait(5000)
+    assert any(each.rule == "say_staff_coming" for each in scene.decisions) == is_said

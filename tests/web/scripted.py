@@ -15,6 +15,8 @@ from avatar import protocol
 from avatar.console import Console
 from avatar.kiosk.folder import Kiosk, open_kiosk
 from avatar.kiosk.settings import Settings
+from avatar.notifying.notifier import Notifier
+from avatar.notifying.routes import alert_routes
 from avatar.pages import page_routes
 
 
@@ -38,7 +40,10 @@ class Scripted:
         self.console = Console(
             kiosk, self.token, lambda: self.workers, self._command, lambda: self.content_fault
         )
-        routes = [WebSocketRoute("/v1/ws", self._serve), *page_routes(kiosk), *self.console.routes]
+        self.cues = []
+        self.notifier = Notifier(kiosk, [], "", lambda _, cue: self.cues.append(cue.type))
+        routes = [WebSocketRoute("/v1/ws", self._serve), *page_routes(kiosk)]
+        routes += [*alert_routes(self.notifier, self.token), *self.console.routes]
         config = uvicorn.Config(Starlette(routes=routes), ws="websockets-sansio", log_config=None)
         self._server = uvicorn.Server(config)
         self._listener = socket.create_server(("127.0.0.1", port))

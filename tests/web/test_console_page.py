@@ -231,3 +231,14 @@ def test_an_operator_takes_over_speaks_and_gives_back(page, engine):
     screen.get_by_text("How much is a ticket?").click()
     expect(screen.locator("#caption")).to_contain_text("£12")
     expect(page.locator("#answers")).to_contain_text("toilets")
+
+
+def test_staff_take_a_call_and_the_visitor_is_told(page, scripted):
+    watch(page, scripted)
+    expect(page.locator("#staff")).to_be_hidden()
+    scripted.notifier.saw(decision("say", "Help!", reply=HELP, visit=1))
+    expect(page.locator("#staff")).to_contain_text("Urgent")
+    assert accessibility_faults(page) == []
+    page.get_by_role("button", name="On my way").click()
+    expect(page.locator("#staff")).to_be_hidden()
+    assert scripted.cues == ["staff.coming"]

@@ -23,11 +23,13 @@ def load_agents(folder=None, cache=None):
 
 
 class Desk:
-    def __init__(self, agents):
+    def __init__(self, agents, session="replay"):
         self.agents = agents
         self.events = []
         self.nlp = agents.get("nlp")
-        self.driver = VirtualDriver({"gateway": StageAgent(), **agents}, self.events.append)
+        self.driver = VirtualDriver(
+            {"gateway": StageAgent(), **agents}, self.events.append, session
+        )
         self.driver.publish(Status(down=("speaker",)))
 
     def wait(self, for_ms):

@@ -1,8 +1,11 @@
 """Skills that ask for what they lack, and skills that change the world."""
 
+import random
+
 import pytest
 
-from bus.events import Gesture, Handoff, Selection, Transcript
+from bus.events import Gesture, Handoff, Selection, Status, Transcript, TypedText
+from tests.agents.nlp.desk import Desk
 
 SHEET = "id,questions,answer\ntoilets,Where are the toilets?,By the lifts.\n"
 SKILLS = '''
@@ -125,3 +128,39 @@ def test_nothing_is_done_outside_a_running_kiosk(make_desk, tmp_path):
     desk = make_desk(SHEET, skills=SKILLS)
     assert "only a test" in talk(desk, "I have an appointment", "Jo Sample", "3 May 1980", "Yes")
     assert not (tmp_path / "calls.txt").exists()
+
+
+def restart_nlp(desk, after_ms):
+    """What it was doing is lost, and it hears nothing until it is back."""
+    driver, listens = desk.driver, desk.driver._listens["nlp"]
+    driver._listens["nlp"] = set()
+    driver._current = {key: ticket for key, ticket in driver._current.items() if key[0] != "nlp"}
+    driver.publish(Status(down=("nlp", "speaker")))
+    desk.wait(after_ms)
+    driver._cores["nlp"], driver._listens["nlp"] = desk.nlp.open(), listens
+    driver.publish(Status(down=("speaker",)))
+
+
+def test_wherever_nlp_is_killed_a_visitor_who_keeps_answering_is_checked_in_once(clinic):
+    chance = random.Random(17)
+    words = {
+        "your name?": "Jo Sample",
+        "birth?": "4 May 1980",
+        "4 May": "No, 3 May 1980",
+        "3 May": "Yes",
+    }
+    for number in range(1, 31):
+        desk = Desk(clinic.agents, session=f"visit-{number}")
+        kills = set(chance.sample(range(5), chance.choice((1, 2))))
+        for step in range(12):
+            heard = " ".join(reply.text for reply in desk.said())
+            if "checked in" in heard:
+                break
+            last = max((cue for cue in words if cue in heard), key=heard.rfind, default="")
+            desk.driver.publish(TypedText(text=words.get(last, "I have an appointment")))
+            if step in kills:
+                desk.wait(chance.choice((0, 1, 20, 60, 150, 400, 3000)))
+                restart_nlp(desk, chance.choice((0, 300, 2000)))
+            desk.wait(9000)
+        assert clinic.calls() == ["Jo Sample 1980-05-03"] * number, (kills, heard)
+        assert heard.count("You are checked in.") == 1

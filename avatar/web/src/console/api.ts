@@ -47,6 +47,14 @@ export interface Live {
   content_fault: string;
 }
 
+/** From avatar/notifying/routes.py. */
+export interface StaffCall {
+  id: string;
+  reason: string;
+  at: string;
+  state: string;
+}
+
 export interface Change {
   id: string;
   summary: string;
@@ -90,7 +98,7 @@ export async function call(method: string, path: string, body?: object): Promise
   const response = await fetch(`console/api/${path}`, {
     method,
     headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
-    signal: path === "live" ? AbortSignal.timeout(LIVE_PATIENCE_MS) : null,
+    signal: path === "live" || path === "alerts" ? AbortSignal.timeout(LIVE_PATIENCE_MS) : null,
     body: body && JSON.stringify(body),
   }).catch(() => {
     throw new Error("The engine cannot be reached.");

@@ -4,6 +4,7 @@ import { ignoreDoubleTaps } from "../shared/double-tap";
 import { call, WrongToken } from "./api";
 import { liveView } from "./live-view";
 import { downloadReport, showReport } from "./report-view";
+import { staffView } from "./staff-view";
 import { teachView } from "./teach-view";
 import { setUpTrying } from "./try-view";
 
@@ -11,6 +12,7 @@ const LIVE_EVERY_MS = 700;
 const REPORT_EVERY_MS = 15_000;
 
 const showLive = liveView(() => refreshLive());
+const showStaffCalls = staffView();
 const showChanges = teachView(() => refreshLive());
 
 /** Runs a step if someone is signed in, and shows what went wrong in `problem`. */
@@ -37,6 +39,7 @@ function refreshLive(): Promise<void> {
     showSignedIn(true);
     showLive(live);
     showChanges(live.changes);
+    await showStaffCalls();
   }, byId("problem"));
 }
 
