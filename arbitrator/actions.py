@@ -21,6 +21,7 @@ _CHANNEL_OF: dict[Action, Channel] = {
     "show": "screen",
     "caption": "screen",
     "state": "session",
+    "set_language": "session",
     "begin_visit": "session",
     "end_visit": "session",
 }
@@ -62,23 +63,14 @@ class Actions:
                 self._reply(reply, Screen().with_part(reply, memory.now_ms), why)
             case "hand_over":
                 unanswered = (why.turn.text,) if why.turn else ()
-                reply = Reply(
-                    text=operands.text(match, self._phrases),
-                    level="handoff",
-                    expression=rule.expression,
-                    unanswered=unanswered,
-                )
+                reply = replace(self._worded(match), level="handoff", unanswered=unanswered)
                 self._reply(reply, Screen(), why)
             case "choose" | "choose_card":
                 reply = operands.chosen_reply(match, memory.screen) or Reply()
                 self._reply(reply, memory.screen.after_choice(reply, memory.now_ms), why)
             case "say" | "ask":
                 screen = memory.screen.asking() if rule.action == "ask" else memory.screen
-                self._reply(
-                    Reply(text=operands.text(match, self._phrases), expression=rule.expression),
-                    screen,
-                    why,
-                )
+                self._reply(self._worded(match), screen, why)
             case "remind":
                 self._remind(why)
             case "dictate":
@@ -89,11 +81,7 @@ class Actions:
                 memory.visit.active_ms = memory.now_ms
                 self._decide("relay", why, evidence=memory.circumstances(match.cues))
             case "add":
-                self._say_part(
-                    Reply(text=operands.text(match, self._phrases), expression=rule.expression),
-                    True,
-                    why,
-                )
+                self._say_part(self._worded(match), True, why)
             case "pause" | "resume" if memory.utterance:
                 memory.utterance.paused = rule.action == "pause"
                 self._decide(rule.action, why, utterance=memory.utterance.number)
@@ -113,14 +101,14 @@ class Actions:
             case "look":
                 self._look(operands.coordinate(match, "x"), operands.coordinate(match, "y"), why)
             case "express":
-                self._express(operands.text(match, self._phrases), why)
+                self._express(self._text(match), why)
             case "gesture":
-                self._decide("gesture", why, value=operands.text(match, self._phrases))
+                self._decide("gesture", why, value=self._text(match))
             case "show":
-                card = Card(id=match.name, text=operands.text(match, self._phrases))
+                card = Card(id=match.name, text=self._text(match))
                 self._show(Screen((card,), since_ms=memory.now_ms), why)
             case "hint":
-                card = Card(id="hint", text=operands.text(match, self._phrases))
+                card = Card(id="hint", text=self._text(match))
                 until_ms = memory.now_ms + self._settings.hint_ms
                 self._show(Screen((card,), since_ms=memory.now_ms, until_ms=until_ms), why)
             case "caption":
@@ -128,6 +116,8 @@ class Actions:
             case "clear":
                 memory.screen = Screen()
                 self._decide("show", why)
+            case "set_language":
+                self._set_language(match.cues[0], why)
             case "begin_visit":
                 self._open_visit(why)
             case "keep_visit":
@@ -177,6 +167,22 @@ class Actions:
             self._say_part(answer.reply, answer.last, why)
         self._show(self._memory.screen.with_part(answer.reply, self._memory.now_ms), why)
 
+    def _text(self, match: Match) -> str:
+        return operands.text(match, self._phrases, self._memory.language)
+
+    def _worded(self, match: Match) -> Reply:
+        """Only stock phrases are translated."""
+        language = self._memory.language if match.rule.phrase else ""
+        return Reply(text=self._text(match), expression=match.rule.expression, language=language)
+
+    def _set_language(self, choice: Signal, why: Why) -> None:
+        if choice.get("by") == "button":  # It is the visit's end that resets the language.
+            self._open_visit(why.aside)
+        self._memory.language = choice.get("language")
+        self._decide("set_language", why)
+        if not self._memory.pending:
+            self._show(Screen(), why.aside)
+
     def _remind(self, why: Why) -> None:
         memory, screen, utterance = self._memory, self._memory.screen, self._memory.utterance
         self._decide(
@@ -186,7 +192,8 @@ class Actions:
             self.think(utterance, Why(utterance.rule, utterance.causes, utterance.hops))
 
     def _dictate(self, command: Signal, why: Why) -> None:
-        memory, part, last = self._memory, Reply(text=command.get("text")), not command.get("more")
+        memory, last = self._memory, not command.get("more")
+        part = Reply(text=command.get("text"), language=memory.language)
         if not command.get("first"):
             self._say_part(part, last, why)
             return
@@ -274,7 +281,7 @@ class Actions:
                 self.drop(cue, why.rule, "the visit is over")
         memory.recent.clear()
         memory.spoken.void_revision()
-        memory.pending = ""
+        memory.pending = memory.language = ""
         memory.speakers.forget_visit()
         self.stop(why.aside)
         self._show(Screen(), why.aside)
@@ -293,6 +300,7 @@ class Actions:
                 action=action,
                 channel=_CHANNEL_OF.get(action, channel),
                 visit=memory.visit.current,
+                language=memory.language,
                 causes=why.causes,
                 hops=why.hops,
                 rivals=why.rivals,

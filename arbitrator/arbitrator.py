@@ -210,6 +210,8 @@ class Arbitrator:
         words = next((cue for cue in match.cues if cue.turn and channel == "speech"), None)
         hops = max(cue.hops for cue in match.cues)
         turn = words.turn if words else None
+        if words and match.rule.action not in ("ignore", "resume"):
+            self._memory.language = words.get("language") or self._memory.language
         self._actions.perform(match, Why(match.name, match.causes, hops, rivals, turn))
         if words:
             self._note_speaker(match, turn)

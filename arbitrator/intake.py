@@ -14,6 +14,7 @@ from bus.events import (
     Event,
     Faces,
     Gesture,
+    LanguageChoice,
     Lips,
     Noise,
     OperatorCommand,
@@ -96,7 +97,7 @@ class Intake:
                 yield from self._faces(event)
             case Presence() if not memory.visit.is_outdated(event):
                 yield from self._presence(event)
-            case Touch():
+            case Touch() | LanguageChoice(by="button"):
                 yield from self._sign_of_someone(event, "touch")
                 memory.visit.touch(now_ms)
                 memory.visit.attended = True
@@ -192,6 +193,8 @@ class Intake:
             for cue in memory.recent:
                 cue.held_until_ms = cue.held_until_ms and min(cue.held_until_ms, now_ms)
         first, memory.started = not memory.started, True
+        if first:
+            memory.language = status.language
         if first and (status.last_utterance or status.last_visit):
             memory.visit.carry_on(status, self._settings)
             memory.visit.touch(now_ms)

@@ -17,7 +17,7 @@ RuleAction = Literal[
     "pause", "resume", "stop", "relay", "dictate",
     "remind", "take_over", "give_back", "refer", "look", "express", "gesture",
     "show", "hint", "caption", "clear",
-    "begin_visit", "keep_visit", "end_visit", "wait", "ignore",
+    "set_language", "begin_visit", "keep_visit", "end_visit", "wait", "ignore",
 ]  # fmt: skip
 
 CHOICES = {"action": get_args(RuleAction), "states": get_args(State), "channel": CHANNELS}
@@ -30,6 +30,7 @@ _OTHER_THAN_SPEECH: dict[RuleAction, Channel] = {
     "hint": "screen",
     "caption": "screen",
     "clear": "screen",
+    "set_language": "session",
     "begin_visit": "session",
     "keep_visit": "session",
     "end_visit": "session",
@@ -60,6 +61,7 @@ _CUE_OF: dict[RuleAction, str] = {
     "relay": "turn",
     "dictate": "client.command",
     "caption": "turn.revised",
+    "set_language": "input.language",
 }
 ARGUMENTS = ("phrase", "text", "value", "from_field", "for_ms")
 

@@ -35,6 +35,7 @@ CONTEXT: dict[str, Any] = {
     "saying": str,
     "acting": bool,
     "down": str,
+    "language": str,
 }
 
 
@@ -53,6 +54,7 @@ class Memory(msgspec.Struct):
     screen: Screen = field(default_factory=Screen)
     utterance: Utterance | None = None
     pending: str = ""  # nlp's token for the skill call that is being filled.
+    language: str = ""  # The visit's. Empty for the kiosk's default.
     last_utterance: int = 0
     operator_until_ms: int = 0
 
@@ -150,4 +152,5 @@ class Memory(msgspec.Struct):
             "saying": self.utterance.rule if self.utterance else "nothing",
             "acting": bool(self.utterance and self.utterance.acts),
             "down": self.down,
+            "language": self.language,
         }

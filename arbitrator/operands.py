@@ -8,9 +8,11 @@ from arbitrator.screen import Screen
 from bus.events import Option, Reply
 
 
-def text(match: Match, phrases: Mapping[str, str]) -> str:
+def text(match: Match, phrases: Mapping[str, str], language: str = "") -> str:
+    """`phrases` has the default language's by name, and another's as in "de.greeting"."""
     rule = match.rule
-    value = phrases.get(rule.phrase) if rule.phrase else rule.text or _argument(match)
+    phrase = phrases.get(f"{language}.{rule.phrase}") or phrases.get(rule.phrase or "")
+    value = phrase if rule.phrase else rule.text or _argument(match)
     return str(value).strip() if isinstance(value, str | int | float) else ""
 
 

@@ -50,6 +50,7 @@ DERIVED: dict[str, dict[str, Any]] = {
         "answers": str,
         "level": Level,
         "typed": bool,
+        "language": str,
         "muted": bool,
         "continues": bool,
         "same_answer": bool,
@@ -167,6 +168,7 @@ def turn_signal(words: Proposal | Transcript | TypedText, now_ms: int) -> Signal
             "urgent": words.reply.urgent,
             "certainty": words.certainty,
             "sure": words.sure,
+            "language": words.language,
         }
     signal.turn = Turn(proposal=proposal, text=words.text, end_ms=words.end_ms, typed=typed)
     return signal

@@ -25,6 +25,7 @@ Action = Literal[
     "refer",  # The `turn` is left to the operator.
     "relay",  # The `turn` is passed to the client, with its gestures and presence as `evidence`.
     "remind",  # Tells a new nlp the open `cards` and `choices`, and the pending call as `value`.
+    "set_language",  # Nothing changes but `language`.
     "begin_visit",
     "end_visit",
     "ignore",  # Nothing is done, for the reason in `value`.
@@ -72,6 +73,7 @@ class Decision(Event, frozen=True, kw_only=True, tag="decision"):
     action: Action
     channel: Channel
     visit: int = 0
+    language: str = ""  # The visit's from now on. Empty for the kiosk's default.
     rivals: tuple[Rival, ...] = ()
     turn: Turn | None = None  # On the one decision, whatever its action, that ends a turn.
     utterance: int = 0

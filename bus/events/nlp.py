@@ -59,6 +59,8 @@ class Reply(Value, frozen=True, kw_only=True):
     private: bool = False  # It and the words around it are not for staff.
     acts: tuple[Act, ...] = ()
     asks: tuple[str, ...] = ()  # In a question back: the rows and skills offered, best first.
+    language: str = ""  # Of `text`. Empty for the kiosk's default.
+    untranslated: tuple[str, ...] = ()  # The stretches of `text` that are in the default instead.
 
 
 class Proposal(Event, frozen=True, kw_only=True, tag="nlp.proposal"):
@@ -80,6 +82,7 @@ class Proposal(Event, frozen=True, kw_only=True, tag="nlp.proposal"):
     `label` for the added words alone."""
     steps: tuple[str, ...] = ()  # The way taken down the ladder, as "step: outcome".
     visit: int = 0  # The one whose conversation it draws on, if any. It is void in any other.
+    language: str = ""  # In which it was read. Empty in a kiosk that has only one.
     certainty: float = 1.0  # The chance that `reply` is what the visitor wants.
     sure: bool = True  # That chance reaches the kiosk's `threshold`.
     question_back: Reply | None = None  # What to ask instead, if any answer fits well enough.

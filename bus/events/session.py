@@ -39,6 +39,7 @@ class Status(Event, frozen=True, kw_only=True, tag="session.status"):
     last_visit: int = 0
     in_visit: bool = False
     playing: bool = False  # The last utterance is being played to its end.
+    language: str = ""
     decided_ms: int = 0  # When its predecessor last decided anything.
 
 
@@ -60,6 +61,13 @@ class Talk(Event, frozen=True, kw_only=True, tag="input.talk"):
     """The push-to-talk button."""
 
     down: bool
+
+
+class LanguageChoice(Event, frozen=True, kw_only=True, tag="input.language"):
+    """One of the kiosk's languages is asked for."""
+
+    language: str
+    by: Literal["button", "hello"] = "button"
 
 
 class StartOver(Event, frozen=True, kw_only=True, tag="input.start_over"):

@@ -32,6 +32,7 @@ class Transcript(Event, frozen=True, kw_only=True, tag="voice.transcript"):
     text: str
     alternatives: tuple[Alternative, ...] = ()  # Likeliest first.
     level_db: float | None = None  # Of its loudest sound, below full scale.
+    language: str = ""  # It was read in this one. Empty in a kiosk that has only one.
     final: bool = True  # This stretch will not be decoded again.
 
 
