@@ -19,6 +19,7 @@ from avatar.kiosk.documents import SUFFIXES, document_files, read_documents
 from avatar.kiosk.folder import Kiosk, open_kiosk
 from avatar.kiosk.look import look_warnings
 from avatar.kiosk.matrix import kiosk_matrix, matrix_warnings
+from avatar.kiosk.packs import pack_warnings
 from avatar.kiosk.phrases import kiosk_phrases
 from avatar.kiosk.settings import Settings
 from avatar.kiosk.sheet import link_faults, sheet_files
@@ -89,6 +90,9 @@ class Review:
                     self.warnings.append(
                         f'{place}: "{program}" is not found. Install it, or give its whole path.'
                     )
+        if not self.faults:  # Or else the kiosk's languages are not known.
+            packs = [kiosk.pack(language) for language in kiosk.settings.languages]
+            self.warnings += pack_warnings(kiosk.folder, packs)
         kiosk_phrases(kiosk)
         kiosk_models(kiosk, agent_names(kiosk))  # Refuses a voice or an agent that there is not.
 

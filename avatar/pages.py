@@ -99,6 +99,10 @@ class _Configuration:
         return {
             "name": self._kiosk.name,
             "language": settings.language,
+            "languages": [
+                {"code": pack.code, "name": pack.about.name, "words": pack.page}
+                for pack in map(self._kiosk.pack, settings.languages)
+            ],
             "welcome": page.welcome,
             "logo": logo(self._kiosk),
             "slides": [

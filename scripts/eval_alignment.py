@@ -18,7 +18,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import numpy as np
 
 from agents.speaker.marks import visemes, word_times
-from agents.speaker.settings import DEFAULT_VOICES
+from languages.packs import pack
 from models.outside.server import Answer, Server
 from models.outside.voice import ENDPOINT, OutsideVoice
 from models.piper.synthesiser import Piper
@@ -28,7 +28,8 @@ from models.sound import as_frame, resampled
 
 TARGET_MS = 80
 RATE = 24_000
-CASES = (f"{DEFAULT_VOICES['en']}:1", f"{DEFAULT_VOICES['en']}:1.25", "en_US-john-medium:0.85")
+VOICE = pack("en").about.voice
+CASES = (f"{VOICE}:1", f"{VOICE}:1.25", "en_US-john-medium:0.85")
 SENTENCES = (
     "Yes.",
     "Hello, how can I help?",
@@ -83,7 +84,7 @@ def errors_ms(outside, server, other, speed, words):
 
 def main(cases):
     runtime, server = Runtime(device="cpu"), StandIn()
-    local = Piper(runtime.store.fetch(voice_model(DEFAULT_VOICES["en"])), runtime)
+    local = Piper(runtime.store.fetch(voice_model(VOICE)), runtime)
     outside = OutsideVoice(server, local, model="", voice="", response_format="wav")
     worst_ms = 0
     for case in cases:

@@ -6,19 +6,16 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
-DEFAULT_VOICES = {
-    "en": "en_US-ljspeech-medium",
-    "fr": "fr_FR-siwis-medium",
-    "de": "de_DE-thorsten-medium",
-    "es": "es_ES-davefx-medium",
-}
+from languages.entries import PIPER_VOICE
+from languages.packs import pack
+
 SLOWEST = 0.5  # Past these two, words cannot be made out.
 FASTEST = 2.0
 Name = Annotated[str, Meta(min_length=1)]
 
 
 def is_local(voice: str) -> bool:
-    return bool(re.fullmatch(r"[a-z]{2,3}_[A-Z]{2}-\w+-(x_low|low|medium|high)", voice))
+    return bool(re.fullmatch(PIPER_VOICE, voice))
 
 
 class SpeakerSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -55,7 +52,7 @@ class SpeakerSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_
                 )
 
     def local_voice(self, language: str) -> str:
-        return self.voice or DEFAULT_VOICES[language]
+        return self.voice or pack(language).about.voice
 
     def names(self, language: str) -> tuple[str, ...]:
         """The voices that a session may choose, the default first."""

@@ -104,7 +104,7 @@ def all_names(kiosk: Kiosk, content: Content) -> tuple[str, ...]:
     questions = (question for row in content.rows for question in row.questions)
     names = Counter(name for question in questions for name in _INNER_CAPITALS.findall(question))
     unusual = [name for name, _ in names.most_common() if not common.fullmatch(plain(name))]
-    if kiosk.settings.language == "de":  # It capitalises every noun.
+    if kiosk.pack(kiosk.settings.language).about.capitalises_nouns:
         unusual = []
     chosen = kiosk.settings.nlp.names or ()
     return tuple(dict.fromkeys((*chosen, *unusual, *_table_names(content))))

@@ -3,7 +3,7 @@
 import difflib
 import tomllib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,9 @@ from msgspec import inspect
 from avatar.errors import InputError
 from avatar.kiosk.names import CONFIGS as CONFIGS
 from avatar.kiosk.names import Names, claim_names, find_names
+from avatar.kiosk.packs import files_of, read_packs
 from avatar.kiosk.settings import Settings
+from languages.packs import Pack, use, with_files
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Kiosk:
     folder: Path
     settings: Settings
     names: Names  # They stay the same when `folder` is replaced by a copy.
+    pack_files: dict[str, bytes] = field(default_factory=dict)  # Its own, by path in the folder.
 
     @classmethod
     def at(cls, folder: Path, settings: Settings) -> "Kiosk":
@@ -35,9 +38,24 @@ class Kiosk:
         """Its level in MQTT topics, which no folder name can turn into a wildcard."""
         return self.names.topic
 
+    def pack(self, language: str) -> Pack:
+        return with_files(language, files_of(language, self.pack_files))
+
+    def use_packs(self) -> None:
+        """From now on, whatever asks for one of its languages in this process gets its pack."""
+        for language in self.settings.languages:
+            use(self.pack(language))
+
 
 def open_kiosk(folder: Path | None = None, *, claim: bool = False) -> Kiosk:
     """Without a folder, the bundled museum. A gateway claims its names before workers start."""
+    kiosk = read_kiosk(folder, claim=claim)
+    kiosk.use_packs()
+    return kiosk
+
+
+def read_kiosk(folder: Path | None, *, claim: bool = False) -> Kiosk:
+    """Leaves the language packs that this process uses as they are."""
     folder = (folder or CONFIGS / "museum").resolve()
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name a kiosk, or make one with `avatar init`.")
@@ -49,7 +67,14 @@ def open_kiosk(folder: Path | None = None, *, claim: bool = False) -> Kiosk:
         wrong_value = f"{str(error).replace('$.', '')}. Correct that setting or delete it."
         cause = next(_unknown_keys(tables, inspect.type_info(Settings)), wrong_value)
         raise InputError(f"{file}: {cause}") from error
-    return Kiosk(folder, settings, (claim_names if claim else find_names)(folder, settings.id))
+    packs, code = read_packs(folder, settings), settings.language
+    if not (settings.speaker.voice or with_files(code, files_of(code, packs)).about.voice):
+        raise InputError(
+            f'{folder / "languages" / code / "pack.toml"}: "voice" is missing, and the default '
+            'language needs one. Name a Piper voice, such as "en_GB-cori-high".'
+        )
+    names = (claim_names if claim else find_names)(folder, settings.id)
+    return Kiosk(folder, settings, names, packs)
 
 
 def read_toml(file: Path) -> dict[str, Any]:
@@ -72,7 +97,7 @@ def nearest_hint(wrong: str, right: Iterable[str]) -> str:
 def _unknown_keys(value: object, expected: inspect.Type, table: str = "") -> Iterator[str]:
     match value, expected:
         case dict() as keys, inspect.StructType(fields=fields):
-            types = {field.encode_name: field.type for field in fields}
+            types = {each.encode_name: each.type for each in fields}
             for key, item in keys.items():
                 if key in types:
                     yield from _unknown_keys(item, types[key], f"{table}.{key}".lstrip("."))

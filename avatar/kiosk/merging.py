@@ -6,7 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
+from babel.lists import format_list
+
 from avatar.kiosk.imported import follow_ups
+from languages.packs import pack
 
 _LISTS = ("questions", "not", "keywords", "qna_id")
 # Lines that disagree in one of these do different things, though they say the same.
@@ -16,7 +19,6 @@ _EFFECTS = (
 )  # fmt: skip
 _SCOPE = ("answer", "valid_from", "valid_until", "context_only")
 _ID_WORDS = 5
-_OR = {"en": "or", "fr": "ou", "de": "oder", "es": "o"}
 
 
 @dataclass
@@ -52,8 +54,7 @@ def link_prompts(rows: list[Draft], language: str) -> Iterator[str]:
             else:
                 yield f'{row.place}: the prompt "{text}" leads to no row, and is left out.'
         if choices:
-            *others, last = choices.values()
-            offer = f"{', '.join(others)} {_OR[language]} {last}" if others else last
+            offer = format_list([*choices.values()], "or", pack(language).about.locale)
             row.cells["answer"] += "." * row.cells["answer"][-1].isalnum() + f" {offer}?"
             row.cells["choices"] = "|".join(choices)
 

@@ -10,10 +10,11 @@ from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
 from functools import lru_cache
 
-from agents.speaker.reading.languages import LANGUAGES
+from babel.dates import get_day_names, get_month_names
+from babel.numbers import get_decimal_symbol, get_group_symbol
 
-# Of thousands, and of decimals.
-_MARKS = {"en": (",", "."), "fr": (" ", ","), "de": (".", ","), "es": (".", ",")}
+from languages.packs import pack
+
 # Each computer shows these two in its own order of day and month.
 _LOCAL_DATES = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy h:mm": "yyyy-mm-dd h:mm"}
 _TOKEN = re.compile(
@@ -41,7 +42,7 @@ def shown_number(value: float, code: str, language: str) -> str:
     tokens, sign = _section(value, code)
     number, words = abs(Decimal(f"{value:.15g}")), [token.lower() for token in tokens]
     if "general" in words or "@" in words:
-        figure = _general(number).replace(".", _MARKS[language][1])
+        figure = _general(number).replace(".", _marks(pack(language).about.locale)[1])
         return sign + "".join(
             figure if word in ("general", "@") else _literal(token)
             for word, token in zip(words, tokens, strict=True)
@@ -74,9 +75,8 @@ def shown_moment(moment: datetime, days: float, code: str, language: str) -> str
         elif unit == "y":
             shown[at] = str(moment.year)[-2 if size < 3 else 0 :]
         elif unit in "md" and size > 2:
-            calendar = LANGUAGES[language]
-            names = (calendar.months if unit == "m" else calendar.weekdays).split()
-            name = names[moment.month - 1 if unit == "m" else moment.weekday()]
+            names = (get_month_names if unit == "m" else get_day_names)("wide", locale=language)
+            name = names[moment.month if unit == "m" else moment.weekday()]
             # French needs four letters to tell juin from juillet, so only English is shortened.
             shown[at] = name[:3] if size == 3 and language == "en" else name
         else:
@@ -92,6 +92,12 @@ def shown_moment(moment: datetime, days: float, code: str, language: str) -> str
 @lru_cache(256)
 def is_moment(code: str) -> bool:
     return any(_is_unit(token.lower()) for token in _sections(code)[0])
+
+
+@lru_cache(256)
+def _marks(locale: str) -> tuple[str, str]:
+    """Of thousands, and of decimals."""
+    return re.sub(r"\s", " ", get_group_symbol(locale)), get_decimal_symbol(locale)
 
 
 def _is_unit(word: str) -> bool:
@@ -142,7 +148,7 @@ def _figure(number: Decimal, tokens: _Tokens, language: str) -> str:
     places = [at for at, token in enumerate(tokens) if token in _DIGITS]
     if not places:
         return "".join(shown)
-    thousands, decimal = _MARKS[language]
+    thousands, decimal = _marks(pack(language).about.locale)
     point = tokens.index(".") if "." in tokens[: places[-1]] else len(tokens)
     before, after = [at for at in places if at < point], [at for at in places if at > point]
     is_grouped = False

@@ -10,6 +10,7 @@ from agents.speaker.settings import SpeakerSettings
 from agents.vision.settings import VisionSettings
 from agents.voice.settings import VoiceSettings
 from arbitrator.settings import TurnSettings
+from languages.packs import language_code
 
 Count = Annotated[int, Meta(ge=1)]
 Colour = Annotated[str, Meta(pattern=r"^#([0-9A-Fa-f]{3}){1,2}\Z")]
@@ -105,8 +106,9 @@ class Limits(_Table, frozen=True, kw_only=True):
 class Settings(_Table, frozen=True, kw_only=True):
     name: str = ""  # Shown on the page. The folder's name by default.
     id: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{0,64}\Z")] = ""  # In topics. Likewise.
-    language: Literal["en", "fr", "de", "es"] = "en"
-    phrases: dict[str, str] = {}  # Overrides of the language's stock phrases.
+    language: str = ""  # Once loaded, the default: the first of `languages`.
+    languages: Annotated[tuple[str, ...], Meta(min_length=1)] = ()  # Once loaded, never empty.
+    phrases: dict[str, str] = {}  # Overrides of stock phrases, as `greeting` or `greeting_de`.
     agents: dict[str, dict[str, Any]] = {}  # Third-party agents to run, each with its options.
     voice: VoiceSettings = field(default_factory=VoiceSettings)
     vision: VisionSettings = field(default_factory=VisionSettings)
@@ -119,3 +121,14 @@ class Settings(_Table, frozen=True, kw_only=True):
     notify: tuple[NotifySettings, ...] = ()
     network: NetworkSettings = field(default_factory=NetworkSettings)
     limits: Limits = field(default_factory=Limits)
+
+    def __post_init__(self) -> None:
+        default = language_code(self.language)
+        codes = tuple(dict.fromkeys(map(language_code, self.languages))) or (default or "en",)
+        if default and default != codes[0]:
+            raise ValueError(
+                f'"language" is "{default}", but the default is the first of "languages", '
+                f'which is "{codes[0]}"'
+            )
+        msgspec.structs.force_setattr(self, "language", codes[0])
+        msgspec.structs.force_setattr(self, "languages", codes)

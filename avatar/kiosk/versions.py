@@ -19,7 +19,7 @@ from agents.nlp.content import Content
 from agents.nlp.responders.skills.declaration import Skill
 from avatar.errors import InputError
 from avatar.kiosk.content import folder_cache, read_content, read_whole_content
-from avatar.kiosk.folder import Kiosk, open_kiosk
+from avatar.kiosk.folder import Kiosk, open_kiosk, read_kiosk
 from avatar.kiosk.matrix import kiosk_matrix
 from avatar.kiosk.skills import files_beside_skills, kept_files, read_skills
 from models.runtime import Runtime
@@ -31,6 +31,7 @@ _WATCHED = (
     "*.csv",
     "documents/**/*",
     "tables/**/*",
+    "languages/*/*.toml",
     "skills/**/*.py",
 )
 
@@ -41,7 +42,7 @@ _log = logging.getLogger(__name__)
 class Version:
     kiosk: Kiosk
     content: Content
-    files: dict[str, bytes]  # Settings, matrix, skills and their data, by path in the folder.
+    files: dict[str, bytes]  # Settings, packs, matrix, skills and their data, by path.
     is_whole: bool = True  # If not, its skills, links and documents are still to be checked.
 
     @contextmanager
@@ -72,20 +73,27 @@ class Versions:
         self._cache = folder_cache(folder, runtime)
         self._home = self._cache.folder / f"last-good-{owner}"
         self._file = self._home / "version.msgpack"
+        if running:
+            running.use_packs()
 
     def read(self) -> Version:
         """The folder as it is now. Raises `InputError` for its first fault."""
-        files, kiosk = kept_files(self._folder), open_kiosk(self._folder)
-        if self.running and kiosk.settings.language != self.running.settings.language:
+        files, kiosk = kept_files(self._folder), read_kiosk(self._folder)
+        if self.running and kiosk.settings.languages != self.running.settings.languages:
             raise InputError(
                 f"{self._folder / 'kiosk.toml'}: restart the kiosk to change its language."
+            )
+        if self.running and kiosk.pack_files != self.running.pack_files:
+            raise InputError(
+                f"{self._folder / 'languages'}: restart the kiosk to change a language pack."
             )
         if self.running and kiosk.settings.nlp.mode != self.running.settings.nlp.mode:
             raise InputError(
                 f"{self._folder / 'kiosk.toml'}: restart the kiosk to change its mode."
             )
         kiosk_matrix(kiosk)
-        return Version(self._as_running(kiosk), read_whole_content(kiosk, self._cache), files)
+        running, files = self._as_running(kiosk), files | kiosk.pack_files
+        return Version(running, read_whole_content(kiosk, self._cache), files)
 
     def read_or_last_good(self, *, with_skills: bool) -> Version:
         try:
@@ -124,8 +132,9 @@ class Versions:
         try:
             saved = msgspec.msgpack.decode(self._file.read_bytes(), type=_Saved)
             with tempfile.TemporaryDirectory() as copy:
-                toml = {"kiosk.toml": saved.files.get("kiosk.toml", b"")}
-                kiosk = Kiosk.at(self._folder, open_kiosk(_unpack(toml, Path(copy))).settings)
+                tomls = {name: data for name, data in saved.files.items() if name.endswith(".toml")}
+                old = read_kiosk(_unpack(tomls, Path(copy)))
+                kiosk = replace(Kiosk.at(self._folder, old.settings), pack_files=old.pack_files)
         except (OSError, msgspec.DecodeError, InputError):
             return None
         return Version(self._as_running(kiosk), saved.content, saved.files, saved.is_whole)
@@ -144,6 +153,7 @@ class Versions:
 
     def _as_running(self, kiosk: Kiosk) -> Kiosk:
         if not self.running:
+            kiosk.use_packs()
             return kiosk
         new = kiosk.settings
         settings = msgspec.structs.replace(self.running.settings, nlp=new.nlp, phrases=new.phrases)
@@ -164,7 +174,7 @@ class Versions:
 
 def first_version(kiosk: Kiosk) -> Version:
     """What can be checked without running a skill."""
-    files, content = kept_files(kiosk.folder), read_content(kiosk)
+    files, content = kept_files(kiosk.folder) | kiosk.pack_files, read_content(kiosk)
     kiosk_matrix(kiosk)
     return Version(kiosk, content, files, is_whole=False)
 

@@ -14,7 +14,9 @@ from models.store import Store, file_sha256
 
 # Named one by one, so that a new table with a secret in it stays out. The options of third-party
 # agents stay out for the same reason.
-_SHARED_SETTINGS = ("name", "language", "voice", "vision", "nlp", "speaker", "turns", "recording")
+_SHARED_SETTINGS = (
+    "name", "language", "languages", "voice", "vision", "nlp", "speaker", "turns", "recording",
+)  # fmt: skip
 
 
 def describe_kiosk(kiosk: Kiosk) -> Header:

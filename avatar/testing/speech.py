@@ -4,19 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.speaker.reading.reader import Reader
-from agents.speaker.settings import DEFAULT_VOICES, is_local
+from agents.speaker.settings import is_local
 from avatar.errors import InputError
 from avatar.gateway.resampler import Resampler
 from avatar.kiosk.settings import Settings
 from bus.events import SAMPLE_RATE
+from languages.packs import pack
 from models.speech import Synthesiser
 
-_STRANGERS = {
-    "en": "en_US-john-medium",
-    "fr": "fr_FR-gilles-low",
-    "de": "de_DE-kerstin-low",
-    "es": "es_ES-carlfm-x_low",
-}
 _SPEECH_RMS = 1600.0  # 26 dB below full scale, the usual level of speech in a call.
 _NOISE_SAMPLES = 8 * SAMPLE_RATE
 _LOWEST_HZ = 100  # Rumble below this would count as noise, and mask nothing.
@@ -25,9 +20,9 @@ _LOWEST_HZ = 100  # Rumble below this would count as noise, and mask nothing.
 def visitors_voice(settings: Settings, chosen: str | None) -> str:
     if chosen and not is_local(chosen):
         raise InputError(f'"{chosen}" is not a Piper voice. Name one such as en_GB-cori-high.')
-    language = settings.language
-    is_taken = settings.speaker.local_voice(language) == _STRANGERS[language]
-    return chosen or (DEFAULT_VOICES if is_taken else _STRANGERS)[language]
+    about, own = pack(settings.language).about, settings.speaker.local_voice(settings.language)
+    strangers = (voice for voice in (about.test_voice, about.voice) if voice and voice != own)
+    return chosen or next(strangers, own)
 
 
 class Room:

@@ -33,6 +33,15 @@ def phonemise(words: Sequence[str], language: str) -> list[tuple[str, int]]:
     return list(zip(together, owners, strict=True))
 
 
+@cache
+def has_voice(language: str) -> bool:
+    try:
+        _read("a", language)
+    except (RuntimeError, ValueError):
+        return False
+    return True
+
+
 def _read(text: str, language: str) -> str:
     with _ESPEAK_LOCK:
         sentences = _espeak().phonemize(language, text)

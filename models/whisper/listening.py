@@ -8,18 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from languages.packs import pack
 from models.recognition import Hint, Hypothesis
 from models.whisper.recogniser import Encoding, Reading, Recogniser
 
-# For a sound too short or unclear to be a sentence, where Whisper has no context to go on.
-_SHORT_WORDS = {
-    "en": "Hello. Thanks. Mm-hmm. Yes. No. Stop. Wait.",
-    "fr": "Bonjour. Merci. Mm-hmm. Oui. Non. Stop.",
-    "de": "Hallo. Danke. Mhm. Ja. Nein. Stopp.",
-    "es": "Hola. Gracias. Ajá. Sí. No. Para.",
-}
-# After the terms, it tells Whisper that the list is over. Other languages are heard better without.
-_OPENING = {"en": "Hello."}
 # Each token of a prompt costs time, so a short question, which is read quickly, gets fewer.
 _TOKENS_PER_S, _LEAST_TOKENS, _MOST_TOKENS = 36, 32, 112
 _MOST_TERMS = _MOST_TOKENS // 2
@@ -58,14 +50,15 @@ class _Encoded:
     def read(self, hint: Hint | None, *, thorough: bool = False) -> list[Hypothesis]:
         prompt = self._prompt(hint, thorough) if hint else ""
         readings = self.recogniser.readings(self.encoding, prompt, _BEAMS if thorough else 1)
-        short = _SHORT_WORDS.get(self.language, "").split() if hint and hint.is_word else []
+        short = pack(self.language).about.short_words.split() if hint and hint.is_word else []
         return [judged(reading, is_suggested=reading.text in short) for reading in readings]
 
     def _prompt(self, hint: Hint, thorough: bool) -> str:
         terms = self._within(hint.terms, _MOST_TOKENS) if thorough else self.fitting(hint.terms)
         listed = f"{', '.join(terms)}. " if terms else ""
-        ending = _SHORT_WORDS if hint.is_word else _OPENING
-        return f"{listed[:1].upper()}{listed[1:]}{ending.get(self.language, '')}".strip()
+        about = pack(self.language).about
+        ending = about.short_words if hint.is_word else about.opening
+        return f"{listed[:1].upper()}{listed[1:]}{ending}".strip()
 
     def fitting(self, terms: Sequence[str]) -> list[str]:
         room = round(_TOKENS_PER_S * self.encoding.duration_s)

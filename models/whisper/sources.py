@@ -4,6 +4,14 @@ from pathlib import Path
 
 from models.store import HubFile, Model
 
+_CODES = """
+af am ar as az ba be bg bn bo br bs ca cs cy da de el en es et eu fa fi fo fr gl gu ha haw he hi
+hr ht hu hy id is it ja jw ka kk km kn ko la lb ln lo lt lv mg mi mk ml mn mr ms mt my ne nl nn no
+oc pa pl ps pt ro ru sa sd si sk sl sn so sq sr su sv sw ta te tg th tk tl tr tt uk ur uz vi yi yo
+zh
+"""
+LANGUAGES = frozenset(_CODES.split())  # Those that its tokenizer has a token for.
+
 _FILES = ("config.json", "generation_config.json", "model.safetensors", "tokenizer.json")
 _TOKENIZER_SHA256 = "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566"
 _SHA256 = {

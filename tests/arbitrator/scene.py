@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from arbitrator.arbitrator import Arbitrator
 from arbitrator.settings import TurnSettings
-from avatar.kiosk.folder import CONFIGS, read_toml
 from avatar.kiosk.matrix import read_matrix
 from bus.events import (
     Card,
@@ -24,8 +23,9 @@ from bus.events import (
     TypedText,
     VoiceActivity,
 )
+from languages.packs import pack
 
-PHRASES = {name: f"<{name}>" for name in read_toml(CONFIGS / "phrases.toml")["en"]}
+PHRASES = {name: f"<{name}>" for name in pack("en").phrases}
 HOURS = Reply(text="We close at six.", answers=("hours",))
 CAFE = Reply(text="The cafe closes at five.", answers=("cafe",))
 SKILL = Reply(deferred="tickets", answers=("tickets",))

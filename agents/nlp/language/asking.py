@@ -3,7 +3,6 @@
 import re
 
 from agents.nlp.language.lexicon import Lexicon, content_words, holds, plain, without
-from agents.nlp.language.prose import LEANING
 
 _MEASURE = r"how (?:many|much|old|long|far|big|large|tall|high|often)"
 _TIME = r"(?:what|which) (?:time|year|date|day|month|century|decade)"
@@ -14,7 +13,7 @@ _NAME = re.compile(r"\s[A-Z][a-z]")
 
 def subject(question: str, lexicon: Lexicon) -> str:
     """The plain words that an answer should hold too: "museum" of "How old is the museum?"."""
-    asking = f"(?:{_MEASURE}|{_TIME}|{_KIND}|{LEANING[lexicon.language]})"
+    asking = f"(?:{_MEASURE}|{_TIME}|{_KIND}|{lexicon.pointing_back})"
     return content_words(plain(without(asking, question.lower())), lexicon)
 
 

@@ -1,12 +1,14 @@
-"""The few words of each language that the agent must know by heart. They are in lexicons/."""
+"""The few words of each language that the agent must know by heart. See lexicon.toml."""
 
 import re
-import tomllib
 import unicodedata
 from functools import cache
-from pathlib import Path
 
 import msgspec
+from babel.dates import get_day_names, get_month_names
+
+from languages.entries import NEVER, alternatives
+from languages.packs import Pack, pack
 
 
 class Lexicon(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -62,14 +64,22 @@ class Lexicon(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     months: tuple[str, ...]
     common_names: str  # Capitalised, but known to any recogniser.
     noon: str
+    pointing_back: str  # To the sentence before. It is matched in lower case, with accents.
+
+
+def lexicon(language: str) -> Lexicon:
+    return _lexicon(pack(language))
 
 
 @cache
-def lexicon(language: str) -> Lexicon:
-    file = Path(__file__).with_name("lexicons") / f"{language}.toml"
-    entries = tomllib.loads(file.read_text("utf-8"))
+def _lexicon(source: Pack) -> Lexicon:
+    entries = source.entries("lexicon")
+    for key, names in (("weekdays", get_day_names), ("months", get_month_names)):
+        usual = sorted(names("wide", locale=source.code).items())
+        entries[key] = entries[key] or [plain(name) for _, name in usual]
+    entries["numbers"] = entries["numbers"] or [NEVER]
     patterns = {name: _grouped(entry) for name, entry in entries.items()}
-    return msgspec.convert(patterns | {"language": language}, Lexicon)
+    return msgspec.convert(patterns | {"language": source.code}, Lexicon)
 
 
 def _grouped(entry: str | list[str]) -> str | list[str]:
@@ -78,7 +88,7 @@ def _grouped(entry: str | list[str]) -> str | list[str]:
 
 def _pattern(lines: str) -> str:
     """With no capturing group, which `re.split` and `re.findall` would return."""
-    return re.sub(r"\((?!\?)", "(?:", f"({'|'.join(lines.strip().splitlines())})")
+    return re.sub(r"\((?!\?)", "(?:", alternatives(lines))
 
 
 def plain(text: str) -> str:

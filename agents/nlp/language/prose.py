@@ -2,6 +2,8 @@
 
 import re
 
+from agents.nlp.language.lexicon import lexicon, starts
+
 _STOP = re.compile(
     r"[.!?][\"”\u2019»)]?(?:\[[^\]\n]{1,20}\]){0,5}\s+(?=[\"“\u2018«(¿¡]?(\w))|\n\s*"
 )
@@ -12,13 +14,6 @@ _ABBREVIATION = re.compile(
 )
 _BEFORE_NUMBER = re.compile(r"\b[^\W\d]{1,3}\.\s+$|\b(?:approx|Sept)\.\s+$")
 _CLOCK = re.compile(r"\b[ap]\.m\.\s+$")
-# Words that point to something said before.
-LEANING = {
-    "en": "he|she|it|they|his|her|its|their|this|these|those|that|such|but|however|otherwise|then",
-    "de": "er|sie|sein|seine|diese[mnrs]?|dies|dort|aber|doch|jedoch|sonst|dann|dafür|dabei",
-    "es": "él|ellas?|ellos|est[aeo]s?|es[aeo]s?|allí|pero|sin embargo|entonces",
-    "fr": "ils?|elles?|ces?|cet|cette|cela|celle|celui|mais|cependant|toutefois|sinon",
-}
 # A short clause sounds clipped alone, and the stop of "Dr." or "5 p.m." ends nothing.
 _CLAUSE = re.compile(r"(?:.*?(?:[^\W\d]{3}\.|[!?])|.{25,}?[,;:]|.{200,}?|.*?\S(?=\n))\s")
 _MARKUP = (
@@ -54,7 +49,7 @@ def _ends_sentence(before: str, next_letter: str) -> bool:
 
 def leans_back(sentence: str, language: str) -> bool:
     """Whether its first word points to the sentence before."""
-    return re.match(rf"(?:{LEANING[language]})\b", sentence.lower()) is not None
+    return starts(lexicon(language).pointing_back, sentence.lower())
 
 
 def whole_clauses(streamed: str) -> tuple[list[str], str]:

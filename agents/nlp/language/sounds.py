@@ -9,9 +9,9 @@ from functools import lru_cache
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from models.piper.phonemes import phonemise
+from languages.packs import pack
+from models.piper.phonemes import has_voice, phonemise
 
-_VOICES = {"en": "en-us"}
 _MAX_LETTERS = 40
 # Stress and length are dropped, and the ways to write a weak vowel or an r are made one.
 _SAME = str.maketrans("ɐɚɜᵻɹʁɾ", "əəəɪrrt", "ˈˌː-ʲ ")
@@ -21,7 +21,8 @@ _ROUGH = str.maketrans("aeiouyæɑɒɔəɛɪʊʌøœbdɡvzʒðmŋ", "aaaaaaaaaaa
 
 def phonemes(words: str, language: str) -> str:
     """With no stress or spaces, so "flat white" and "flatwhite" are the same."""
-    return "".join(_of_word(word[:_MAX_LETTERS], language) for word in words.lower().split())
+    voice = pack(language).about.espeak
+    return "".join(_of_word(word[:_MAX_LETTERS], voice) for word in words.lower().split())
 
 
 def similarity(heard: str, name: str, language: str) -> float:
@@ -64,6 +65,8 @@ def _rough(sound: str) -> str:
 
 
 @lru_cache(maxsize=2**17)
-def _of_word(word: str, language: str) -> str:
-    read = phonemise([word], _VOICES.get(language, language))
+def _of_word(word: str, voice: str) -> str:
+    if not has_voice(voice):
+        return word
+    read = phonemise([word], voice)
     return "".join(phoneme for phoneme, _ in read).translate(_SAME)

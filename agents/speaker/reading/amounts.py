@@ -4,9 +4,12 @@ import re
 from decimal import Decimal
 from functools import partial
 
+from babel.numbers import get_decimal_symbol
+
 from agents.speaker.reading.numerals import START
 from agents.speaker.reading.rewrite import Rule, any_of, rule
-from agents.speaker.reading.vocabulary import Language, Noun
+from agents.speaker.reading.vocabulary import Language
+from languages.entries import Noun
 
 _CODES = {"EUR": "€", "USD": "$", "US$": "$", "GBP": "£", "JPY": "¥", "₹": "INR"}
 _POWERS = {
@@ -32,8 +35,9 @@ def rules(language: Language) -> list[Rule]:
     rules = [
         rule(rf"(?<!\d)(?P<unit>{signs}) ?{low}(?P<amount>{figure}){scale}", price),
         rule(rf"{START}{low}(?P<amount>{figure}){scale} ?(?P<unit>{any_of(nouns)})(?!\w)", price),
-        rule(r"(?<=\d) ?(?:¢|ct\b)", f" {language.hundredths['€']}"),
     ]
+    if cents := language.words.hundredths.get("€"):
+        rules.append(rule(r"(?<=\d) ?(?:¢|ct\b)", lambda _: f" {cents}"))
     if language.code == "en":
         rules.append(rule(rf"{START}(\d\d?)p\b(?!\.m)", r"\1 pence"))
         rules.append(rule(r"(?:(?<=\d)|(?<=\d ))pp\b", " per person"))
@@ -55,7 +59,7 @@ def _price(
         reading = _money(language, match["amount"], noun)
         if low and not low.isdigit():
             low = _money(language, low, noun)
-    return f"{low} {language.to} {reading}" if low else reading
+    return f"{low} {language.words.to} {reading}" if low else reading
 
 
 def _large(language: Language, figure: str, power: int, noun: Noun) -> str:
@@ -78,6 +82,8 @@ def _money(language: Language, figure: str, noun: Noun) -> str:
     if not cents:
         return language.count(str(units), noun)
     if units:
-        return f"{language.count(str(units), noun)} {cents}"
+        return language.words.price.format(amount=language.count(str(units), noun), cents=cents)
     sign = next(sign for sign, each in language.currencies.items() if each == noun)
-    return f"{cents} {language.hundredths.get(sign, language.hundredths['€'])}"
+    name = language.words.hundredths.get(sign) or language.words.hundredths.get("€")
+    mark = get_decimal_symbol(language.locale)
+    return f"{cents} {name}" if name else f"0{mark}{cents:02} {noun[1]}"

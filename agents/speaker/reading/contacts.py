@@ -34,7 +34,9 @@ def address_rule(language: Language) -> Rule:
     def read(match: re.Match[str]) -> str:
         address = re.sub(r"^https?://|[?#].*", "", match[0]).rstrip("/")
         parts = re.split(r"([./_@-])", address)
-        return " ".join(language.signs.get(part) or _spell_if_short(part) for part in parts if part)
+        return " ".join(
+            language.words.signs.get(part) or _spell_if_short(part) for part in parts if part
+        )
 
     return rule(_ADDRESS, read)
 

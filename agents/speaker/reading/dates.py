@@ -25,7 +25,7 @@ def date_rules(language: Language) -> list[Rule]:
             partial(_date_in_figures, language),
         ),
     ]
-    months = language.months.split()
+    months = language.months
     if language.code == "en":
         names = any_of([*months, "Sept", *(name[:3] for name in months)])
         month = rf"(?P<month>{names})\b(?:(?<=\b\w{{3}})(?<!May)\.(?= [^A-Z]))?"
@@ -44,8 +44,8 @@ def date_rules(language: Language) -> list[Rule]:
         rules.append(
             rule(rf"{START}{_DAY}\.(?P<month>0?[1-9]|1[0-2])(?=\.(?!\d)){dot}", _if_dated(language))
         )
-    if language.code == "fr":
-        rules.append(rule(rf"{START}1(?= (?:{any_of(months)})\b)", "premier"))
+    if first := language.words.first_day:
+        rules.append(rule(rf"{START}1(?= (?:{any_of(months)})\b)", lambda _: first))
     return rules
 
 
@@ -69,7 +69,7 @@ def year_rules(language: Language) -> list[Rule]:
 def _month_number(language: Language, written: str) -> int:
     if written.isdigit():
         return int(written)
-    return 1 + [name[:3] for name in language.months.split()].index(written[:3])
+    return 1 + [name[:3] for name in language.months].index(written[:3])
 
 
 def _date(language: Language, match: re.Match[str]) -> str:
@@ -77,7 +77,7 @@ def _date(language: Language, match: re.Match[str]) -> str:
 
 
 def _month_first(language: Language, match: re.Match[str]) -> str:
-    month = language.months.split()[_month_number(language, match["month"]) - 1]
+    month = language.months[_month_number(language, match["month"]) - 1]
     return f"{month} {english_ordinal(int(match['day']))}"
 
 
@@ -92,17 +92,16 @@ def _date_in_figures(language: Language, match: re.Match[str]) -> str | None:
 
 
 def _say_date(language: Language, day: int, month: int, match: re.Match[str]) -> str:
-    name = language.months.split()[month - 1]
-    written_year = match.groupdict().get("year")
-    year = f" {_year(language, int(written_year))}" if written_year else ""
-    match language.code:
-        case "en":
-            return f"the {english_ordinal(day)} of {name}{year}"
-        case "fr":
-            return f"{'premier' if day == 1 else day} {name}{year}"
-        case "de":
-            return f"{german_ordinal(day, match)} {name}{year}"
-    return f"{day} de {name}{year and ' de'}{year}"
+    name = language.months[month - 1]
+    words = language.words
+    if language.code == "en":
+        date = f"the {english_ordinal(day)} of {name}"
+    elif language.code == "de":
+        date = f"{german_ordinal(day, match)} {name}"
+    else:
+        date = words.date.format(day=(day == 1 and words.first_day) or day, month=name)
+    year = match.groupdict().get("year")
+    return words.date_with_year.format(date=date, year=_year(language, int(year))) if year else date
 
 
 def _year(language: Language, year: int) -> str:

@@ -4,9 +4,11 @@ import re
 import unicodedata
 from functools import partial
 
-from agents.speaker.reading.numerals import START, before, is_count, spelt, word_before
+from agents.speaker.reading.numerals import START, before, is_count, word_before
 from agents.speaker.reading.rewrite import Rule, any_of, rule
-from agents.speaker.reading.vocabulary import Language, Noun
+from agents.speaker.reading.vocabulary import Language
+from languages.entries import Noun
+from languages.numbers import spelt
 
 _TIMES = "[x\N{MULTIPLICATION SIGN}]"
 # An abbreviation's dot is left in place where it may also end the sentence.
@@ -49,7 +51,9 @@ def rules(language: Language) -> list[Rule]:
         ),
         rule(rf"{START}(\d\d?) ?h(?:rs?)? ?([0-5]\d)(?:(?: ?mins?|m)\b|(?<=h\d\d)\b)", duration),
         rule(rf"{START}(?P<figure>{figure})(?P<gap>[ -]?){symbol}", partial(_measure, language)),
-        rule(rf"(?<=\d){_TIMES}\b|(?<=\d ){_TIMES}(?= [\d€$£])", f" {language.times}"),
+        rule(
+            rf"(?<=\d){_TIMES}\b|(?<=\d ){_TIMES}(?= [\d€$£])", lambda _: f" {language.words.times}"
+        ),
         *(_ENGLISH if language.code == "en" else ()),
         rule(
             rf"{START}\d{{1,3}}(?: \d{{3}}){{1,4}}(?!\d)",
@@ -67,7 +71,8 @@ def per_rule(language: Language) -> Rule:
         if not amount.search(before(match)):
             return None
         noun = language.units.get(match[1])
-        return f" {language.per} {noun[0] if noun else language.after_per.get(match[1], match[1])}"
+        name = noun[0] if noun else language.words.after_per.get(match[1], match[1])
+        return f" {language.words.per} {name}"
 
     return rule(rf" ?/ ?([^\W\d]{{1,20}}){_DOT}", read)
 
@@ -95,21 +100,24 @@ def _size(language: Language, match: re.Match[str]) -> str | None:
     sides = [side.strip() for side in re.split(_TIMES, match["sides"])[:-1]]
     noun = language.units.get(match["unit"])
     last = language.count(match["last"], noun) if noun else match["last"]
-    return f" {language.by} ".join((*sides, last))
+    return f" {language.words.by} ".join((*sides, last))
 
 
 def _fraction(language: Language, match: re.Match[str], noun: Noun | None) -> str | None:
     top, bottom = map(int, re.findall(r"\d+", unicodedata.normalize("NFKC", match["part"])))
     if len(match["part"]) > 1 and not (noun or match["whole"]):
         if _SCORE.match(match.string, match.end()):
-            return f"{top} {language.out_of} {bottom}"
+            return f"{top} {language.words.out_of} {bottom}"
         if _BEFORE_NO_FRACTION.search(before(match)):
             return None
     if not (0 < top < bottom and bottom in _DENOMINATORS):
         return None
     code, whole = language.code, match["whole"]
-    part = _part(code, top, bottom)
-    is_feminine = bool(noun and noun[0] in language.feminine)
+    words = language.words
+    part = words.fractions.get(f"{top}/{bottom}") or _part(code, top, bottom)
+    if part is None:
+        return None
+    is_feminine = bool(noun and noun[0] in language.words.feminine)
     if code == "de":
         if whole:
             part = f"{spelt(int(whole), code, 'cardinal-neuter')}{part.replace(' ', '').lower()}"
@@ -123,16 +131,18 @@ def _fraction(language: Language, match: re.Match[str], noun: Noun | None) -> st
             return "half" if bottom == 2 else part
         one = f"{'an' if re.match('[aeio]|hour', noun[0]) else 'a'} {noun[0]}"
         return f"half {one}" if bottom == 2 else f"{part} of {one}"
-    half = {"fr": ("demi", "demie"), "es": ("medio", "media")}[code][is_feminine]
+    half = words.half[is_feminine] if words.half else part
     if whole:
         count = language.count(whole, noun) if noun else whole
-        return f"{count} {'et' if code == 'fr' else 'y'} {half if bottom == 2 else part}"
+        return f"{count} {words.and_} {half if bottom == 2 else part}"
     if noun and bottom == 2:
-        return f"{half} {noun[0]}" if code == "es" else f"un{'e' * is_feminine} demi-{noun[0]}"
+        return f"un{'e' * is_feminine} demi-{noun[0]}" if code == "fr" else f"{half} {noun[0]}"
     return f"{part} {language.of(noun[0])}" if noun else part
 
 
-def _part(code: str, top: int, bottom: int) -> str:
+def _part(code: str, top: int, bottom: int) -> str | None:
+    if code not in _NAMED_PARTS:
+        return None
     form = "ordinal" if code in ("en", "de") else "ordinal-masculine"
     name = _NAMED_PARTS[code].get(bottom) or spelt(bottom, code, form) + "l" * (code == "de")
     if top > 1:

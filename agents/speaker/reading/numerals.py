@@ -1,19 +1,10 @@
 """Numbers in words, by Unicode's rules, where their form depends on the words around them."""
 
 import re
-from functools import cache
-
-from unicode_rbnf import RbnfEngine
 
 START = r"(?<![\w.,])"  # Of a number, rather than somewhere inside one.
 END = r"(?![\w:]|[.,]\d)"
 _BEFORE_PLURAL = re.compile(r" (?!(?:was|is|as|has|its|his|this)\b)(?:[a-z]+s|people)\b")
-
-
-def spelt(number: int, language_code: str, form: str) -> str:
-    """`form` names one of CLDR's rule sets, such as "ordinal-feminine"."""
-    engine = _engine(language_code)
-    return engine.format_number(number, ruleset_names=[f"spellout-{form}"]).text
 
 
 def before(match: re.Match[str], chars: int = 30) -> str:
@@ -27,6 +18,3 @@ def word_before(match: re.Match[str]) -> str:
 def is_count(match: re.Match[str]) -> bool:
     """Whether an English plural follows."""
     return bool(_BEFORE_PLURAL.match(match.string, match.end()))
-
-
-_engine = cache(RbnfEngine.for_language)

@@ -3,9 +3,11 @@
 import re
 from functools import partial
 
-from agents.speaker.reading.numerals import START, before, spelt, word_before
+from agents.speaker.reading.numerals import START, before, word_before
 from agents.speaker.reading.rewrite import Rule, any_of, rule
 from agents.speaker.reading.vocabulary import Language
+from languages.entries import alternatives
+from languages.numbers import spelt
 
 _ROMAN = r"(X{0,3}(?:IX|IV|V?I{0,3}))(?<=[XVI]{2})"  # One letter alone is more often a letter.
 _COUNTED_IN_ROMAN = ("War", "Room", "Hall", "Gallery", "Part", "Chapter", "Act", "Level", "Type")
@@ -24,6 +26,16 @@ _GERMAN_BEFORE_E = ("der", "die", "das")
 
 
 def rules(language: Language) -> list[Rule]:
+    endings = language.words.ordinals.items()
+    return [*(_ending_rule(language.code, *each) for each in endings), *_grammar_rules(language)]
+
+
+def _ending_rule(code: str, ending: str, form: str) -> Rule:
+    pattern = rf"{START}([1-9]\d{{0,2}}){alternatives(ending)}(?!\w)"
+    return rule(pattern, lambda m: spelt(int(m[1]), code, form))
+
+
+def _grammar_rules(language: Language) -> list[Rule]:
     dot = r"(?P<dot>\.(?=,| [a-zäöü]))?" if language.code == "de" else ""
     named = rule(
         rf"{_NAME} {_ANY_ROMAN}(?![\w-]|'[mdlv]){dot}", partial(_after_name, language.code)
@@ -48,10 +60,8 @@ def rules(language: Language) -> list[Rule]:
                 rule(rf"\b{_ROMAN}\b", lambda m: str(_from_roman(m[1]))),
             ]
         case "de":
-            nouns = any_of(
-                [*language.months.split(), "Jahrhundert", "Jahrhunderts", "Jh", "OG", "UG"]
-            )
-            short = any_of(name[:3] for name in language.months.split())
+            nouns = any_of([*language.months, "Jahrhundert", "Jahrhunderts", "Jh", "OG", "UG"])
+            short = any_of(name[:3] for name in language.months)
             day = rf"{START}([12]?\d|3[01])\."
             return [
                 rule(rf"{day}(?= (?:(?:{nouns}|Stock|Etage)\b|(?:{short})t?\.))", _german),
@@ -59,6 +69,12 @@ def rules(language: Language) -> list[Rule]:
                 rule(rf"{START}(\d{{1,3}})\.(?= \w)", _german_after_article),
                 named,
             ]
+        case "es":
+            return _spanish_rules(named)
+    return []  # Languages differ in how they say Roman numerals, so those are left to the voice.
+
+
+def _spanish_rules(named: Rule) -> list[Rule]:
     forms = {"º": "masculine", "ª": "feminine", "er": "masculine-adjective"}
     return [
         rule(

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 
 from agents.speaker.reading import amounts, contacts, dates, markup, measures, ordinals, times
-from agents.speaker.reading.languages import LANGUAGES
 from agents.speaker.reading.rewrite import GAP, JOINER, Rule, any_of, rewrite, rule
 from agents.speaker.reading.vocabulary import Language
+from languages.packs import pack
+
+_language = cache(Language)
 
 
 class Reader:
     def __init__(self, language_code: str, pronounce: Mapping[str, str]) -> None:
-        language = LANGUAGES[language_code]
+        language = _language(pack(language_code))
         self._rules = [
             _pronounce_rule(pronounce),
             contacts.address_rule(language),
@@ -47,26 +50,30 @@ def _pronounce_rule(pronounce: Mapping[str, str]) -> Rule:
 def _abbreviation_rules(language: Language) -> list[Rule]:
     def abbreviation(match: re.Match[str]) -> str:
         ends_sentence = match[2] is not None
-        return language.abbreviations[match[1]] + "." * ends_sentence
+        return language.words.abbreviations[match[1]] + "." * ends_sentence
 
     return [
         rule(r"(?<!\w)(?:[A-Z]\. ){2,4}(?=[A-Z])", lambda m: m[0].replace(".", "")),  # Initials.
-        rule(rf"(?<!\w)({any_of(language.abbreviations)})(?=(\s[A-Z]|\Z)?)", abbreviation),
-        rule(rf"(?<!\w)(?:{any_of(language.titles)})(?!\w)", lambda m: language.titles[m[0]]),
+        rule(rf"(?<!\w)({any_of(language.words.abbreviations)})(?=(\s[A-Z]|\Z)?)", abbreviation),
+        rule(
+            rf"(?<!\w)(?:{any_of(language.words.titles)})(?!\w)",
+            lambda m: language.words.titles[m[0]],
+        ),
         rule(r"(?<=[a-zß])str\.(?= \d)", "straße"),
     ]
 
 
 def _weekday_rules(language: Language) -> list[Rule]:
-    lengths = (2,) if language.code == "de" else (3, 4, 5) if language.code == "en" else (3,)
-    weekdays = {day[:length]: day for day in language.weekdays.split() for length in lengths}
+    days = language.weekdays
+    cuts = {day[:length]: day for day in days for length in language.weekday_letters}
+    weekdays = {cut: day for cut, day in cuts.items() if sum(d.startswith(cut) for d in days) == 1}
     weekdays |= {short.capitalize(): day for short, day in weekdays.items()}
     day = rf"({any_of(weekdays)})\b"
     dot = r"(?:\.(?=[,:]| [^A-Z]))?"
     return [
         rule(
-            rf"\b{day}\.?(?: ?[-\u2013] ?| {language.to} ){day}{dot}",
-            lambda m: f"{weekdays[m[1]]} {language.to} {weekdays[m[2]]}",
+            rf"\b{day}\.?(?: ?[-\u2013] ?| {re.escape(language.words.to)} ){day}{dot}",
+            lambda m: f"{weekdays[m[1]]} {language.words.to} {weekdays[m[2]]}",
         ),
         # "Sun", "So" and "mar" are also words, so alone they are days only before a figure.
         rule(
@@ -93,18 +100,20 @@ _ENGLISH = [
 
 
 def _sign_rules(language: Language) -> list[Rule]:
-    names = any_of([*language.weekdays.split(), *language.months.split()])
+    names = any_of([*language.weekdays, *language.months])
     ends_figure = (
         r"(?:(?<=\d)|(?<=\d[aph€%km])|(?<=\d[ck]m)|(?<=°[CF])|(?<=\d Uhr)"
         r"|(?<=[\d ][ap]m)|(?<=[ap]\.m\.)|(?<=\d [h€]))"
     )
     return [
-        rule(rf"{ends_figure} ?[-\u2013] ?(?=[€$£]?\d)", f" {language.to} "),
-        rule(r"(?<![^\s(])[-\u2212\u2013](?=[€$£]?\d)", f"{language.minus} "),
-        rule(r"(?<=\d)\+(?![\w+])", f" {language.plus}"),
+        rule(rf"{ends_figure} ?[-\u2013] ?(?=[€$£]?\d)", lambda _: f" {language.words.to} "),
+        rule(r"(?<![^\s(])[-\u2212\u2013](?=[€$£]?\d)", lambda _: f"{language.words.minus} "),
+        rule(r"(?<=\d)\+(?![\w+])", lambda _: f" {language.words.plus}"),
         rule(rf"(?i)(?<=\w) ?[-\u2013] ?(?=(?:{names})\b)", lambda m: _to(m, names, language)),
-        rule(r"(?<!\w)(?:#|(?:No\.|Nr\.|[Nn]\.?[°º]))(?= ?\d)", f"{language.number} "),
-        rule("~", f"{language.about} "),
+        rule(
+            r"(?<!\w)(?:#|(?:No\.|Nr\.|[Nn]\.?[°º]))(?= ?\d)", lambda _: f"{language.words.number} "
+        ),
+        rule("~", lambda _: f"{language.words.about} "),
         rule(r"(?<![\w,] )\(|(?<=[.!?])\)|\)(?=[.,;:!?])", ""),
         rule(r"(?<= )[-\u2013\u2014](?= )|\u2014|[()]", ", "),  # The voice pauses only at these.
         rule("[_<>#]", " "),
@@ -113,4 +122,4 @@ def _sign_rules(language: Language) -> list[Rule]:
 
 def _to(dash: re.Match[str], names: str, language: Language) -> str | None:
     before = dash.string[max(0, dash.start() - 12) : dash.start()]
-    return f" {language.to} " if re.search(rf"(?i)(?:{names})$", before) else None
+    return f" {language.words.to} " if re.search(rf"(?i)(?:{names})$", before) else None

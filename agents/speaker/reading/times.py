@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from agents.speaker.reading.numerals import END, START, before
 from agents.speaker.reading.rewrite import Rule, any_of, rule
 from agents.speaker.reading.vocabulary import Language
+from languages.entries import alternatives
 
 _HOUR = rf"{START}(?<!:)(?<!\b\d/)(?P<hour>[01]?\d|2[0-4])"
 _MINUTE = r"(?P<minute>[0-5]\d)"
@@ -23,8 +25,8 @@ _HALF_OF_DAY = r" ?(?P<half>[apAP])\.?[mM]\b(?:\.(?=,| [^A-Z]| [A-Z][a-z]+day))?
 
 
 def rules(language: Language) -> list[Rule]:
-    say = {"en": _english, "fr": _french, "de": _german, "es": _spanish}[language.code]
-    return [*_plain_rules(language), _dotted_rule(language, say)]
+    say = _english if language.code == "en" else partial(_time, language)
+    return [*_plain_rules(language, say), _dotted_rule(language, say)]
 
 
 def _dotted_rule(language: Language, say: Callable[[re.Match[str]], str]) -> Rule:
@@ -33,7 +35,7 @@ def _dotted_rule(language: Language, say: Callable[[re.Match[str]], str]) -> Rul
     names = {*language.units, *language.currencies, *(name for noun in nouns for name in noun)}
     units = any_of(names - {"h", "hrs", "hours", "horas"})
     measured = re.compile(rf"(?:{_LINK}[\d.]+)? ?(?:%|(?:{units}|EUR|each|per|meters)(?!\w))")
-    cue = re.compile(rf"(?i)(?<!\w)(?:{language.time_cues})(?: is| from)?:? $")
+    cue = re.compile(rf"(?i)(?<!\w){alternatives(language.words.time_cues)}(?: is| from)?:? $")
 
     def read(match: re.Match[str]) -> str | None:
         text, lead = match.string, before(match)
@@ -50,7 +52,7 @@ def _dotted_rule(language: Language, say: Callable[[re.Match[str]], str]) -> Rul
     return rule(rf"{_HOUR}\.{_MINUTE}(?: ?h(?:rs)?)?{END}", read)
 
 
-def _plain_rules(language: Language) -> list[Rule]:
+def _plain_rules(language: Language, say: Callable[[re.Match[str]], str]) -> list[Rule]:
     clock = rf"{_HOUR}:{_MINUTE}(?::00)?"  # A spreadsheet adds the seconds.
     match language.code:
         case "en":
@@ -59,13 +61,12 @@ def _plain_rules(language: Language) -> list[Rule]:
                 rule(rf"{clock}(?: o'clock)?{END}", _english),
             ]
         case "fr":
-            return [rule(rf"{_HOUR}(?: ?h(?: ?(?=\d))?|:(?=\d)){_MINUTE}?{END}", _french)]
-        case "de":
-            return [
-                rule(rf"{_HOUR}(?:[:.]{_MINUTE})? Uhr\b", _german),
-                rule(clock + END, _german),
-            ]
-    return [rule(rf"{clock}(?: h(?:oras)?)?{END}", _spanish)]
+            return [rule(rf"{_HOUR}(?: ?h(?: ?(?=\d))?|:(?=\d)){_MINUTE}?{END}", say)]
+    oclock, unsaid = map(alternatives, (language.words.oclock, language.words.after_time))
+    return [
+        rule(rf"{_HOUR}(?:[:.]{_MINUTE})? {oclock}\b", say),
+        rule(rf"{clock}(?: {unsaid})?{END}", say),
+    ]
 
 
 def _hour_and_minute(match: re.Match[str]) -> tuple[int, int]:
@@ -82,19 +83,8 @@ def _english(match: re.Match[str]) -> str:
     return f"{hour % 12 or 12}{minutes}{ending}"
 
 
-def _french(match: re.Match[str]) -> str:
+def _time(language: Language, match: re.Match[str]) -> str:
     hour, minute = _hour_and_minute(match)
-    hours = {0: "minuit", 1: "une heure", 21: "vingt et une heures"}.get(hour, f"{hour} heures")
-    return f"{hours} {minute}" if minute else hours
-
-
-def _german(match: re.Match[str]) -> str:
-    hour, minute = _hour_and_minute(match)
-    hours = "ein Uhr" if hour == 1 else f"{hour} Uhr"
-    return f"{hours} {minute}" if minute else hours
-
-
-def _spanish(match: re.Match[str]) -> str:
-    hour, minute = _hour_and_minute(match)
-    hours = {1: "una", 21: "veintiuna"}.get(hour, str(hour))
-    return f"{hours} y {minute}" if minute else hours
+    words = language.words
+    hours = words.hours.get(str(hour)) or words.hour.format(hour)
+    return words.time.format(hour=hours, minute=minute) if minute else hours

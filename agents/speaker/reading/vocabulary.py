@@ -1,16 +1,15 @@
 """The words that each language needs to read figures and signs. Most come from CLDR, by Babel."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 
 from babel import Locale
 from babel.numbers import format_compact_decimal, get_currency_name
 from babel.units import format_unit
 
-from agents.speaker.reading.numerals import spelt
-
-Noun = tuple[str, str]  # One of it, and several.
+from languages.entries import Noun
+from languages.numbers import has_rule_set, spelt
+from languages.packs import Pack
 
 # CLDR's names, and how people abbreviate them. A symbol that is also a word is left out.
 _UNITS = {
@@ -37,40 +36,19 @@ _CURRENCY_CODES = (
     "PLN",
     "SEK",
 )
+_CURRENCY_SIGNS = {"€": "EUR", "$": "USD", "£": "GBP", "¥": "JPY", "CHF": "CHF"}
 
 
-@dataclass(frozen=True)
 class Language:
-    code: str
-    short_currencies: dict[str, Noun]  # CLDR has only the full names, such as "British pound".
-    hundredths: dict[str, str]  # Those of the euro serve for the rest.
-    feminine: tuple[str, ...]  # Of the units and currencies, in the singular.
-    per: str
-    after_per: dict[str, str]
-    by: str  # In a size.
-    times: str
-    out_of: str
-    minus: str
-    plus: str  # After a figure.
-    time_cues: str  # A pattern of the words after which 16.30 is a time.
-    signs: dict[str, str]  # In addresses of web sites and mail.
-    to: str  # In a range.
-    about: str
-    number: str  # For "No. 5" and "#5".
-    titles: dict[str, str]  # Their dot never ends a sentence.
-    abbreviations: dict[str, str]  # Theirs may.
+    """English, French, German and Spanish have grammar in the rules, beside what a pack says."""
 
-    @cached_property
-    def locale(self) -> Locale:
-        return Locale.parse("en_GB" if self.code == "en" else self.code)
-
-    @cached_property
-    def months(self) -> str:
-        return " ".join(self.locale.months["format"]["wide"][at] for at in range(1, 13))
-
-    @cached_property
-    def weekdays(self) -> str:
-        return " ".join(self.locale.days["format"]["wide"][at] for at in range(7))
+    def __init__(self, source: Pack) -> None:
+        self.code = source.code
+        self.words = source.reading
+        self.weekday_letters = source.about.weekday_letters
+        self.locale = Locale.parse(source.about.locale)
+        self.months: list[str] = [self.locale.months["format"]["wide"][at] for at in range(1, 13)]
+        self.weekdays: list[str] = [self.locale.days["format"]["wide"][at] for at in range(7)]
 
     @cached_property
     def units(self) -> dict[str, Noun]:
@@ -80,16 +58,16 @@ class Language:
             )
             for unit, symbols in _UNITS.items()
             for symbol in symbols.split()
-            if self.code == "en" or symbol != "mi"
-            if (self.code, symbol) != ("es", "ha")
+            if symbol not in self.words.not_units
         }
 
     @cached_property
     def currencies(self) -> dict[str, Noun]:
-        return self.short_currencies | {
-            code: _noun(*(get_currency_name(code, n, self.locale) for n in (1, 2)))
-            for code in _CURRENCY_CODES
-        }
+        codes = _CURRENCY_SIGNS | {code: code for code in _CURRENCY_CODES}
+        return {
+            sign: _noun(*(get_currency_name(code, n, self.locale) for n in (1, 2)))
+            for sign, code in codes.items()
+        } | self.words.currencies
 
     @cached_property
     def powers(self) -> dict[int, Noun]:
@@ -106,15 +84,16 @@ class Language:
         is_one = figure == "1" or (self.code == "fr" and re.match(r"[01],", figure))
         agrees = figure == "1" or (self.code != "de" and re.fullmatch(r"\d{0,3}[02-9]1", figure))
         if agrees and self.code != "en":
-            gender = "feminine" if noun[0].split()[0] in self.feminine else "masculine"
-            figure = spelt(int(figure), self.code, f"cardinal-{gender}")
+            gender = "feminine" if noun[0].split()[0] in self.words.feminine else "masculine"
+            if has_rule_set(self.code, f"cardinal-{gender}"):
+                figure = spelt(int(figure), self.code, f"cardinal-{gender}")
         return f"{figure} {noun[0 if is_one else 1]}"
 
     def of(self, noun: str) -> str:
         """As it follows "million" or a fraction."""
         if self.code == "fr" and re.match("[aeiou]|heure", noun):
             return f"d'{noun}"
-        return f"de {noun}" if self.code in ("fr", "es") else noun
+        return self.words.of.format(noun)
 
 
 def _noun(one: str, two: str) -> Noun:

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from agents.speaker.agent import Speaker
-from agents.speaker.settings import DEFAULT_VOICES, SpeakerSettings
+from agents.speaker.settings import SpeakerSettings
 from avatar.drivers.virtual import VirtualDriver
 from bus.core import Job
 from bus.events import Decision, Marks, Reply, Speech, SpeechDone
+from languages.packs import BUILT_IN
 from models.speech import Phone, Synthesis
 
 HOURS = "We open at ten. We close at six."
@@ -189,7 +190,7 @@ def test_a_sentence_that_was_not_rendered_ahead_begins_with_its_first_clause(tmp
     assert [word.word for word in fresh.words] == text.split()
 
 
-@pytest.mark.parametrize("language", DEFAULT_VOICES)
+@pytest.mark.parametrize("language", BUILT_IN)
 def test_warming_up_uses_the_voice_and_keeps_nothing(tmp_path, language):
     voice = Voice()
     Speaker(voice, language, SpeakerSettings(), tmp_path).warm_up()

@@ -24,6 +24,7 @@ from agents.nlp.language.quantities.mentions import (
 )
 from agents.nlp.language.quantities.numbers import spoken
 from agents.nlp.language.quantities.vocabulary import vocabulary
+from languages.entries import NEVER
 
 Reading = Callable[[re.Match[str]], date | None]
 
@@ -91,7 +92,10 @@ class _Calendar:
         no_other_day = r"(?! \d\d?(?:th|$| ,))"  # In "at 10 March 8", the first is an hour.
         yield f"{lead}{day}(?: {known.of})? {month}{no_other_day}{year}", self._dated
         yield f"{lead}{month}(?: {known.filler})? {day}{year}", self._month_then_day
-        yield f"{lead}(?P<feast>{'|'.join([*known.feasts, *known.easter])}){year}", self._feast
+        yield (
+            f"{lead}(?P<feast>{'|'.join([*known.feasts, *known.easter]) or NEVER}){year}",
+            self._feast,
+        )
         yield rf"{weekday}(?: ,)?(?: {known.filler})? (?P<day>\d\d?)th", self._of_month
         yield (
             rf"{known.on_the} (?P<day>\d\d?)(?:th)?(?=$| ,| {self._lexicon.function_words}\b)",
@@ -105,7 +109,7 @@ class _Calendar:
             f"(?:{known.next} |{known.last} )?{weekday}(?: {known.next}| {known.last})?",
             self._weekday,
         )
-        yield "|".join(known.days), self._relative
+        yield "|".join(known.days) or NEVER, self._relative
         # "May" is more often a verb, and `vague_day` has it where it is not.
         whole = map(plain, get_month_names("wide", locale=self._lexicon.language).values())
         yield "|".join(name for name in whole if name != "may"), lambda _: None

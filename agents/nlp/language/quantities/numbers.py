@@ -7,6 +7,7 @@ from text_to_num import Token, find_numbers  # type: ignore[import-untyped]
 
 from agents.nlp.language.lexicon import Lexicon
 from agents.nlp.language.quantities.vocabulary import vocabulary
+from languages.numbers import reads_number_words
 
 NUMBER = r"(?<!\S)-?\d+(?:[.,]\d+)*(?!\S)"
 _PIECE = r"(?:(?<!\S)-)?\d+(?:[:.,/-]\d+)*|[^\W\d_]+|[,;:.?!\u2014]+"
@@ -45,7 +46,10 @@ def _converted(words: str, language: str, *, ordinals: bool) -> str:
     for pattern, spelling in known.spellings.items():
         words = re.sub(pattern, spelling, words)
     pieces = words.split()
-    for found in reversed(find_numbers([_Word(piece) for piece in pieces], language, 0)):
+    tokens = [_Word(piece) for piece in pieces]
+    for found in reversed(
+        find_numbers(tokens, language, 0) if reads_number_words(language) else []
+    ):
         if not found.is_ordinal:
             pieces[found.start : found.end] = [found.text.replace(",", ".")]
         elif ordinals:

@@ -16,6 +16,7 @@ from agents.nlp.language.quantities.mentions import (
 )
 from agents.nlp.language.quantities.numbers import spoken
 from agents.nlp.language.quantities.vocabulary import Vocabulary, vocabulary
+from languages.entries import NEVER
 
 _LAST_BARE_EVENING_HOUR = 7  # "At five" is in the afternoon, and "at nine" in the morning.
 _LAST_NIGHT_HOUR = 5  # "Two at night" is after midnight, and "ten at night" before it.
@@ -73,7 +74,7 @@ def _half(known: Vocabulary) -> str:
 def _forms(known: Vocabulary) -> Iterator[tuple[str, int, bool]]:
     """Each pattern, the sign of its minutes (0 if it cannot be read), and if it may be a count."""
     hour = rf"(?P<hour>\d\d?|{known.noon}|{known.midnight})"
-    minute = rf"(?P<minute>\d\d?|{'|'.join(known.fractions)})"
+    minute = rf"(?P<minute>\d\d?|{'|'.join(map(re.escape, known.fractions)) or NEVER})"
     yield known.period, 0, False
     for patterns, sign in ((known.to, -1), (known.past, 1)):
         for pattern in patterns:

@@ -1,10 +1,11 @@
-"""The words that surround numbers, days and times in each language. They are in words/."""
+"""The words that surround numbers, days and times in each language. See quantities.toml."""
 
-import tomllib
 from functools import cache
-from pathlib import Path
 
 import msgspec
+
+from languages.entries import alternatives
+from languages.packs import Pack, pack
 
 
 class Vocabulary(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -72,11 +73,12 @@ class Vocabulary(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     units: dict[str, str]  # Each abbreviation's spellings.
 
 
-@cache
 def vocabulary(language: str) -> Vocabulary:
-    file = Path(__file__).with_name("words") / f"{language}.toml"
-    entries = tomllib.loads(file.read_text("utf-8"))
-    for name, entry in entries.items():
-        if isinstance(entry, str):
-            entries[name] = f"(?:{'|'.join(entry.strip().splitlines())})"
-    return msgspec.convert(entries, Vocabulary)
+    return _vocabulary(pack(language))
+
+
+@cache
+def _vocabulary(source: Pack) -> Vocabulary:
+    entries = source.entries("quantities")
+    patterns = {name: alternatives(each) for name, each in entries.items() if isinstance(each, str)}
+    return msgspec.convert(entries | patterns, Vocabulary)

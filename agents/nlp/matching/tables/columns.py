@@ -188,7 +188,7 @@ class Columns:
         cell, unit = row[column.at], column.unit
         if not (unit and re.fullmatch(r"[\d.,]+", cell)):
             return cell
-        leads = unit in "£$€" and self._words.language == "en"
+        leads = unit in "£$€" and self._words.about.currency_first
         return f"{unit}{cell}" if leads else f"{cell} {unit}"
 
     def _condition(self, column: Column) -> str:
@@ -204,4 +204,4 @@ class Columns:
         return said["for"].format(self._lower(rest)) if plain(rest) else ""
 
     def _lower(self, title: str) -> str:
-        return title if self._words.language == "de" else title.lower()
+        return title if self._words.about.capitalises_nouns else title.lower()

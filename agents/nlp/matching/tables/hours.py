@@ -218,7 +218,7 @@ class Hours:
 
     def _clock(self, minutes: int) -> str:
         hour, minute = divmod(minutes % DAY_MINUTES, 60)
-        if self._words.language != "en":
+        if not self._words.about.twelve_hours:
             return f"{hour}:{minute:02}"
         return f"{hour % 12 or 12}{f':{minute:02}' if minute else ''} {'am' if hour < 12 else 'pm'}"
 

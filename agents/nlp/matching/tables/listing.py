@@ -226,7 +226,7 @@ class Listing:
         if any(said[at] in other and said[at].isalpha() for at in titled):
             return self._unlisted(question, findings.UNLISTED)
         is_name = 0 < len(other) < 4 and question.capitalised.issuperset(other)
-        if self._are_people and is_name and self._words.language != "de":
+        if self._are_people and is_name and not self._words.about.capitalises_nouns:
             before = said[said.index(other[0]) - 1]
             if not self._words.means("determiner", before):
                 return self._unlisted(question, findings.DOUBTFUL)

@@ -1,24 +1,24 @@
-"""The words of each language that tables are headed and asked with. They are in words/."""
+"""The words of each language that tables are headed and asked with. See tables.toml."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 
 from babel.dates import get_day_names, get_month_names
 from babel.lists import format_list
 
 from agents.nlp.language.lexicon import lexicon, plain
+from languages.entries import alternatives
+from languages.packs import Pack, pack
 
 
 class Vocabulary:
-    """words/en.toml says what each entry is for."""
+    """languages/en/tables.toml says what each entry is for."""
 
-    def __init__(self, language: str) -> None:
-        file = Path(__file__).with_name("words") / f"{language}.toml"
-        entries = tomllib.loads(file.read_text("utf-8"))
-        self.language = language
+    def __init__(self, source: Pack) -> None:
+        entries = source.entries("tables")
+        self.language = language = source.code
+        self.about = source.about
         self.lexicon = lexicon(language)
         self.said: dict[str, str] = entries["said"]
         self.asks = {kind: _pattern(text) for kind, text in entries["asks"].items()}
@@ -26,12 +26,8 @@ class Vocabulary:
         self.heads = {kind: _pattern(text) for kind, text in entries["heads"].items()}
         self._words = {name: _pattern(text) for name, text in entries["words"].items()}
         self._function = _pattern(self.lexicon.function_words)
-        self.weekdays: dict[str, int] = {}
+        self.weekdays = _weekdays(source)
         self.months: dict[str, int] = {}
-        for at, name in get_day_names("wide", locale=language).items():
-            whole = plain(name)
-            short = (whole[:size] for size in range(2 if language == "de" else 3, 6))
-            self.weekdays |= dict.fromkeys((whole, f"{whole}s", *short), at)
         for at, name in get_month_names("wide", locale=language).items():
             whole, usual = plain(name), plain(get_month_names("abbreviated", locale=language)[at])
             self.months |= dict.fromkeys((whole, whole[:4], usual), at)
@@ -59,12 +55,25 @@ class Vocabulary:
         return any(each.fullmatch(word) for each in self.asks.values())
 
     def listed(self, items: Sequence[str]) -> str:
-        return format_list(items, locale="en_GB" if self.language == "en" else self.language)
+        return format_list(items, locale=self.about.locale)
 
 
-@cache
 def vocabulary(language: str) -> Vocabulary:
-    return Vocabulary(language)
+    return _vocabulary(pack(language))
+
+
+_vocabulary = cache(Vocabulary)
+
+
+def _weekdays(source: Pack) -> dict[str, int]:
+    """Whole, plural, and cut short where no other day begins the same."""
+    days = {plain(name): at for at, name in get_day_names("wide", locale=source.code).items()}
+    found: dict[str, int] = {}
+    for whole, at in days.items():
+        cuts = (whole[:size] for size in range(min(source.about.weekday_letters), 6))
+        short = (cut for cut in cuts if sum(day.startswith(cut) for day in days) == 1)
+        found |= dict.fromkeys((whole, f"{whole}s", *short), at)
+    return found
 
 
 def singular(word: str) -> str:
@@ -84,4 +93,4 @@ def sentence(text: str) -> str:
 
 
 def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(text.strip().splitlines())})\b")
+    return re.compile(rf"\b{alternatives(text)}\b")

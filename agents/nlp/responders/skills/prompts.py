@@ -13,10 +13,10 @@ from agents.nlp.matching.plan import Part, to_token
 from agents.nlp.responders.skills.declaration import Parameter, Skill
 from agents.nlp.responders.skills.filling import CHANGING, CONFIRMING, Call
 from bus.events import Card, Option, Reply
+from languages.packs import pack
 
 _MOST_CHOICES = 6
 _FINGERS = (1, 2, 3, 4)
-_DAY_FIRST = {"en": "en_GB"}
 
 
 def is_ready(call: Call, skill: Skill) -> bool:
@@ -105,5 +105,5 @@ def cancelled(knowledge: Knowledge) -> Reply:
 
 def _written(value: Any, language: str) -> str:
     if isinstance(value, date):
-        return format_date(value, "long", locale=_DAY_FIRST.get(language, language))
+        return format_date(value, "long", locale=pack(language).about.locale)
     return f"{value:%H:%M}" if isinstance(value, time) else str(value)

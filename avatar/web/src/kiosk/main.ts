@@ -15,7 +15,7 @@ import { Signs } from "./signs";
 import { showAvatar } from "./stage";
 import { applyTheme } from "./theme";
 import { Visit } from "./visit";
-import { WORDS, type Words } from "./words";
+import type { Words } from "./words";
 
 // Until a device is allowed, browsers hide their address, which slows WebRTC. Typing should not
 // wait for someone to answer the prompt, though.
@@ -52,7 +52,7 @@ async function openDevices(config: Config, client: AvatarClient, sound: Loudspea
 }
 
 const config = await loadConfig();
-const words = WORDS[config.language];
+const { words } = config.languages[0];
 const query = new URLSearchParams(location.search);
 const loudspeaker = new Loudspeaker();
 const client = new AvatarClient({

@@ -1,190 +1,45 @@
-/** The page's own words. The avatar's come from the engine. */
+/** The page's own words, as page.toml of each language pack has them. */
 
-const en = {
-  welcome: "How can I help?",
-  idle: "Ready",
-  listening: "Listening",
-  waiting: "Ready for your question",
-  thinking: "Thinking",
-  lookingUp: "Looking it up",
-  speaking: "Speaking",
-  asking: "Your answer, please",
-  connecting: "Connecting",
-  unavailable: "Please wait",
-  startOver: "Start over",
-  notSent: "Your question was not sent. Please ask again in a moment.",
-  askAgain: "Sorry, your question was lost. Please ask again.",
-  hintSpeak: "Just speak, touch a question, or type.",
-  hintHold: "Hold the button and speak, touch a question, or type.",
-  hintType: "Touch a question, or type your own.",
-  question: "Type your question",
-  send: "Ask",
-  talk: "Hold to talk",
-  suggestions: "You could ask",
-  youSaid: "You said:",
-  answer: "The answer",
-  code: "QR code",
-  cameraOn: "Camera on",
-  microphoneOn: "Microphone on",
-  recording: "Recording",
-  inspect: "Inspect",
-  retry: "Try again",
-  soundOn: "Turn on sound",
-  soundBlocked: "The sound is off until you touch the screen or press a key.",
-  microphoneBlocked:
-    "The microphone is blocked. Allow it with the icon beside the address, or type instead.",
-  cameraBlocked: "The camera is blocked. To be greeted, allow it with the icon beside the address.",
-  bothBlocked:
-    "The microphone and camera are blocked. Allow them with the icon beside the address, or type instead.",
-  deviceBusy: "The microphone or camera did not start. Close any other program that uses it.",
-  insecure: "Browsers allow a microphone and camera only over HTTPS or on localhost. You can type.",
-  noVoice: "I can’t hear at the moment. Please touch a question or type.",
-  noSpeaker: "I can’t speak at the moment, so my answers appear as text.",
-  noAnswers: "I can’t answer at the moment. Please try again shortly.",
-  offline: "The connection is down. Trying again…",
-  busy: "All places are taken. Trying again…",
-  unauthorised: "This address needs its token. Open the full address, which ends in #token=…",
-};
-
-export type Words = typeof en;
-
-const fr: Words = {
-  welcome: "Comment puis-je vous aider ?",
-  idle: "À votre service",
-  listening: "J’écoute",
-  waiting: "J’attends votre question",
-  thinking: "Je réfléchis",
-  lookingUp: "Je cherche",
-  speaking: "Je parle",
-  asking: "À vous de répondre",
-  connecting: "Connexion",
-  unavailable: "Veuillez patienter",
-  startOver: "Recommencer",
-  notSent: "Votre question n’a pas été envoyée. Reposez-la dans un instant.",
-  askAgain: "Désolé, votre question s’est perdue. Merci de la reposer.",
-  hintSpeak: "Parlez, touchez une question ou écrivez.",
-  hintHold: "Maintenez le bouton et parlez, touchez une question ou écrivez.",
-  hintType: "Touchez une question ou écrivez la vôtre.",
-  question: "Écrivez votre question",
-  send: "Envoyer",
-  talk: "Maintenir pour parler",
-  suggestions: "Vous pouvez demander",
-  youSaid: "Vous avez dit :",
-  answer: "La réponse",
-  code: "Code QR",
-  cameraOn: "Caméra active",
-  microphoneOn: "Micro actif",
-  recording: "Enregistrement",
-  inspect: "Inspecter",
-  retry: "Réessayer",
-  soundOn: "Activer le son",
-  soundBlocked: "Le son est coupé tant que vous n’avez pas touché l’écran ou le clavier.",
-  microphoneBlocked:
-    "Le micro est bloqué. Autorisez-le avec l’icône près de l’adresse, ou écrivez.",
-  cameraBlocked: "La caméra est bloquée. Autorisez-la avec l’icône près de l’adresse.",
-  bothBlocked:
-    "Le micro et la caméra sont bloqués. Autorisez-les avec l’icône près de l’adresse, ou écrivez.",
-  deviceBusy: "Le micro ou la caméra n’a pas démarré. Fermez tout autre programme qui l’utilise.",
-  insecure: "Le micro et la caméra exigent HTTPS ou localhost. Vous pouvez écrire.",
-  noVoice: "Je n’entends pas pour le moment. Touchez une question ou écrivez.",
-  noSpeaker: "Je ne peux pas parler pour le moment : mes réponses s’affichent à l’écran.",
-  noAnswers: "Je ne peux pas répondre pour le moment. Réessayez dans un instant.",
-  offline: "La connexion est coupée. Nouvel essai…",
-  busy: "Toutes les places sont prises. Nouvel essai…",
-  unauthorised: "Il manque le jeton. Ouvrez l’adresse complète, qui finit par #token=…",
-};
-
-const de: Words = {
-  welcome: "Wie kann ich helfen?",
-  idle: "Bereit",
-  listening: "Ich höre zu",
-  waiting: "Bereit für Ihre Frage",
-  thinking: "Ich überlege",
-  lookingUp: "Ich sehe nach",
-  speaking: "Ich spreche",
-  asking: "Ihre Antwort, bitte",
-  connecting: "Verbinden",
-  unavailable: "Bitte warten",
-  startOver: "Neu beginnen",
-  notSent: "Ihre Frage wurde nicht gesendet. Bitte fragen Sie gleich noch einmal.",
-  askAgain: "Ihre Frage ist leider verloren gegangen. Bitte fragen Sie noch einmal.",
-  hintSpeak: "Sprechen Sie, berühren Sie eine Frage oder schreiben Sie.",
-  hintHold: "Halten Sie die Taste und sprechen Sie, berühren Sie eine Frage oder schreiben Sie.",
-  hintType: "Berühren Sie eine Frage oder schreiben Sie Ihre eigene.",
-  question: "Ihre Frage eingeben",
-  send: "Fragen",
-  talk: "Zum Sprechen halten",
-  suggestions: "Fragen Sie zum Beispiel",
-  youSaid: "Sie sagten:",
-  answer: "Die Antwort",
-  code: "QR-Code",
-  cameraOn: "Kamera an",
-  microphoneOn: "Mikrofon an",
-  recording: "Aufzeichnung",
-  inspect: "Untersuchen",
-  retry: "Erneut versuchen",
-  soundOn: "Ton einschalten",
-  soundBlocked: "Der Ton ist aus, bis Sie den Bildschirm berühren oder eine Taste drücken.",
-  microphoneBlocked:
-    "Das Mikrofon ist gesperrt. Erlauben Sie es über das Symbol neben der Adresse oder schreiben Sie.",
-  cameraBlocked: "Die Kamera ist gesperrt. Erlauben Sie sie über das Symbol neben der Adresse.",
-  bothBlocked:
-    "Mikrofon und Kamera sind gesperrt. Erlauben Sie beide über das Symbol neben der Adresse oder schreiben Sie.",
-  deviceBusy: "Mikrofon oder Kamera startet nicht. Schließen Sie andere Programme, die sie nutzen.",
-  insecure: "Mikrofon und Kamera gehen nur über HTTPS oder auf localhost. Sie können schreiben.",
-  noVoice: "Ich kann gerade nicht hören. Bitte berühren Sie eine Frage oder schreiben Sie.",
-  noSpeaker: "Ich kann gerade nicht sprechen. Meine Antworten erscheinen als Text.",
-  noAnswers: "Ich kann gerade nicht antworten. Bitte versuchen Sie es gleich noch einmal.",
-  offline: "Die Verbindung ist unterbrochen. Neuer Versuch…",
-  busy: "Alle Plätze sind belegt. Neuer Versuch…",
-  unauthorised: "Das Token fehlt. Öffnen Sie die ganze Adresse, die auf #token=… endet.",
-};
-
-const es: Words = {
-  welcome: "¿En qué puedo ayudarle?",
-  idle: "A su disposición",
-  listening: "Escuchando",
-  waiting: "Espero su pregunta",
-  thinking: "Pensando",
-  lookingUp: "Buscando",
-  speaking: "Hablando",
-  asking: "Su respuesta, por favor",
-  connecting: "Conectando",
-  unavailable: "Espere, por favor",
-  startOver: "Reiniciar",
-  notSent: "Su pregunta no se ha enviado. Vuelva a hacerla en un momento.",
-  askAgain: "Lo siento, su pregunta se ha perdido. Vuelva a hacerla, por favor.",
-  hintSpeak: "Hable, toque una pregunta o escriba.",
-  hintHold: "Mantenga pulsado el botón y hable, toque una pregunta o escriba.",
-  hintType: "Toque una pregunta o escriba la suya.",
-  question: "Escriba su pregunta",
-  send: "Preguntar",
-  talk: "Mantenga para hablar",
-  suggestions: "Puede preguntar",
-  youSaid: "Ha dicho:",
-  answer: "La respuesta",
-  code: "Código QR",
-  cameraOn: "Cámara activa",
-  microphoneOn: "Micrófono activo",
-  recording: "Grabando",
-  inspect: "Inspeccionar",
-  retry: "Reintentar",
-  soundOn: "Activar el sonido",
-  soundBlocked: "No hay sonido hasta que toque la pantalla o pulse una tecla.",
-  microphoneBlocked:
-    "El micrófono está bloqueado. Permítalo con el icono junto a la dirección, o escriba.",
-  cameraBlocked: "La cámara está bloqueada. Permítala con el icono junto a la dirección.",
-  bothBlocked:
-    "El micrófono y la cámara están bloqueados. Permítalos con el icono junto a la dirección, o escriba.",
-  deviceBusy: "El micrófono o la cámara no se ha iniciado. Cierre otros programas que los usen.",
-  insecure: "El micrófono y la cámara requieren HTTPS o localhost. Puede escribir.",
-  noVoice: "Ahora no puedo oír. Toque una pregunta o escriba.",
-  noSpeaker: "Ahora no puedo hablar, así que mis respuestas aparecen como texto.",
-  noAnswers: "Ahora no puedo responder. Inténtelo de nuevo en un momento.",
-  offline: "No hay conexión. Reintentando…",
-  busy: "Todas las plazas están ocupadas. Reintentando…",
-  unauthorised: "Falta el token. Abra la dirección completa, que termina en #token=…",
-};
-
-export const WORDS = { en, fr, de, es };
-export type Language = keyof typeof WORDS;
+export interface Words {
+  welcome: string;
+  idle: string;
+  listening: string;
+  waiting: string;
+  thinking: string;
+  lookingUp: string;
+  speaking: string;
+  asking: string;
+  connecting: string;
+  unavailable: string;
+  startOver: string;
+  notSent: string;
+  askAgain: string;
+  hintSpeak: string;
+  hintHold: string;
+  hintType: string;
+  question: string;
+  send: string;
+  talk: string;
+  suggestions: string;
+  youSaid: string;
+  answer: string;
+  code: string;
+  cameraOn: string;
+  microphoneOn: string;
+  recording: string;
+  inspect: string;
+  retry: string;
+  soundOn: string;
+  soundBlocked: string;
+  microphoneBlocked: string;
+  cameraBlocked: string;
+  bothBlocked: string;
+  deviceBusy: string;
+  insecure: string;
+  noVoice: string;
+  noSpeaker: string;
+  noAnswers: string;
+  offline: string;
+  busy: string;
+  unauthorised: string;
+}
