@@ -1,5 +1,8 @@
 """Sentence embeddings: texts in, unit vectors out."""
 
+from collections.abc import Callable
+from pathlib import Path
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,6 +12,9 @@ from models.store import HubFile, Model, ModelError
 Vectors = NDArray[np.float32]
 
 MAX_TOKENS = 128  # The length that these models were trained on.
+
+_PIECES = "sentencepiece.bpe.model"
+_START, _END, _UNKNOWN = 0, 2, 3  # XLM-R's own ids. Each other piece's is one more than in the file.
 
 _ENGLISH = "Xenova/all-MiniLM-L6-v2"
 ENGLISH = Model(
@@ -28,7 +34,7 @@ ENGLISH = Model(
 )
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MULTILINGUAL = Model(
-    "paraphrase-multilingual-minilm-l12-v2-int8",
+    "paraphrase-multilingual-minilm-l12-v2-int8-pieces",
     (
         HubFile(
             _MULTILINGUAL,
@@ -37,8 +43,8 @@ MULTILINGUAL = Model(
         ),
         HubFile(
             _MULTILINGUAL,
-            "tokenizer.json",
-            "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+            _PIECES,
+            "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
         ),
     ),
 )
@@ -48,30 +54,45 @@ def embedding_model(language: str) -> Model:
     return ENGLISH if language == "en" else MULTILINGUAL
 
 
+def _tokeniser(file: Path) -> Callable[[str], list[int]]:
+    """Its ids include those of a text's start and end."""
+    if file.name == _PIECES:  # The same vocabulary as tokenizer.json, in a tenth of the memory.
+        from sentencepiece import SentencePieceProcessor
+
+        pieces = SentencePieceProcessor(model_file=str(file))
+        return lambda text: [
+            _START,
+            *(each + 1 if each else _UNKNOWN for each in pieces.encode(text)[: MAX_TOKENS - 2]),
+            _END,
+        ]
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(file))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MAX_TOKENS)
+    return lambda text: list(tokenizer.encode(text).ids)
+
+
 class Embedder:
     def __init__(self, runtime: Runtime, model: Model) -> None:
-        from tokenizers import Tokenizer
-
         folder = runtime.store.path(model)
         self.name = model.name
         self._session = runtime.onnx(folder / model.sources[0].filename)
         try:
-            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self._ids = _tokeniser(folder / model.sources[1].filename)
         except Exception as error:  # tokenizers raises nothing narrower
             raise ModelError(
                 f"The tokenizer in {folder} could not be loaded ({error}). "
                 "Delete that folder and run `avatar fetch`."
             ) from error
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MAX_TOKENS)
 
     def is_word(self, word: str) -> bool:
         """Whether it is common enough for the model to know it whole."""
-        return len(self._tokenizer.encode(word, add_special_tokens=False).ids) == 1
+        return len(self._ids(word)[1:-1]) == 1
 
     def embed(self, text: str) -> Vectors:
         """One text a call: a quantised model scales by the batch, so neighbours would change it."""
-        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
+        ids = np.array([self._ids(text)], np.int64)
         inputs = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from agents.nlp.briefing import Surroundings, ToolUse
 from agents.nlp.dialogue import Dialogue
+from agents.nlp.languages import Languages
 from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.responders.base import Responder
 from agents.nlp.responders.skills.declaration import Request
 from agents.nlp.responders.skills.responder import SkillResponder
 from agents.nlp.responders.thought import Thought
-from agents.nlp.turns.proposals import propose
 from agents.nlp.turns.revisions import Draft, Revisions
 from bus.core import Agent, Cancel, Done, Failed, Input, Job, Output, Part, Tick, Timer
 from bus.events import (
@@ -53,13 +53,18 @@ class NlpAgent(Agent):
         "gateway.missed", "client.hello", "client.tool_result", "vision.presence", "vision.gesture",
     )  # fmt: skip
 
-    def __init__(self, knowledge: Knowledge, clock: Callable[[], datetime] = datetime.now) -> None:
+    def __init__(self, languages: Languages, clock: Callable[[], datetime] = datetime.now) -> None:
         self.clock = clock  # For the calendar, never for timing.
         self._skills = SkillResponder()
-        self.learn(knowledge)
+        self.learn(languages)
 
-    def learn(self, knowledge: Knowledge) -> None:
+    @property
+    def knowledge(self) -> Knowledge:
+        return self.languages.default
+
+    def learn(self, languages: Languages) -> None:
         """Swaps the content. Open sessions use it from their next turn."""
+        knowledge = languages.default
         responders: list[Responder] = [self._skills]
         self._prepare: Callable[[], None] = lambda: None
         self.warm_up: Callable[[], None] = lambda: None
@@ -70,7 +75,7 @@ class NlpAgent(Agent):
             responders.append(model)
             self._prepare, self.warm_up = model.prepare, model.warm_up
         self.responders = responders
-        self.knowledge = knowledge
+        self.languages = languages
 
     def go_live(self) -> None:
         self._skills.may_act = True
@@ -117,6 +122,10 @@ class NlpCore:
             case Part(_, ToolUse() as use):
                 self._dialogue.use(use)
             case Part(name, value) if name == _THINK and self._thinking:
+                if isinstance(value, Answer):
+                    languages = self._agent.languages
+                    knowledge = languages.of(self._thinking.language)
+                    value = replace(value, reply=languages.marked(value.reply, knowledge))
                 return [_timed(value, self._thinking, now_ms)]
             case Done(name, proposal) if name not in (_THINK, _WARM_UP):
                 self._drafts.pop(name, None)
@@ -141,7 +150,7 @@ class NlpCore:
         agent, context = self._agent, self._dialogue.context(continues=draft.added is not None)
         return Job(
             name,
-            lambda: propose(draft, context, agent.knowledge, agent.clock(), use_model=use_model),
+            lambda: agent.languages.propose(draft, context, agent.clock(), use_model=use_model),
             lane="model" if use_model else None,
             virtual_ms=_LADDER_VIRTUAL_MS,
             deadline_ms=_LADDER_DEADLINE_MS if use_model else None,
@@ -151,7 +160,9 @@ class NlpCore:
         step = "A deferred reply" if name == _THINK else "The ladder"
         log.warning("%s failed with %s.", step, type(error).__name__)
         if name == _THINK and self._thinking:
-            sorry = Reply(text=self._agent.knowledge.phrases["unavailable"], expression="sorry")
+            language = self._thinking.language
+            text = self._agent.languages.of(language).phrases["unavailable"]
+            sorry = Reply(text=text, expression="sorry", language=language)
             return [Answer(utterance=self._thinking.utterance, reply=sorry).because(self._thinking)]
         draft = self._drafts.pop(name, None)
         return [self._propose(name, draft, use_model=False)] if draft else []
@@ -160,7 +171,7 @@ class NlpCore:
         outputs: list[Output] = []
         if self._dialogue.visit not in (0, decision.visit):  # Its end was lost on the way.
             outputs += self._forget()
-        self._dialogue.visit = decision.visit
+        self._dialogue.visit, self._dialogue.language = decision.visit, decision.language
         if decision.turn:
             outputs += self._commit(decision.turn, decision)
         match decision.action, decision.reply:
@@ -221,7 +232,9 @@ class NlpCore:
         agent, history = self._agent, self._dialogue.history
         if history and history[-1].who == "visitor":
             history = history[:-1]  # It is the request itself.
-        request = Request("", agent.clock(), history, {cue.type: cue for cue in decision.evidence})
+        knowledge = agent.languages.of(decision.language)
+        evidence = {cue.type: cue for cue in decision.evidence}
+        request = Request("", agent.clock(), history, evidence, knowledge.content.language)
         past = self._dialogue.past
         if past and isinstance(past[-1], Line) and past[-1].who == "visitor":
             past = past[:-1]
@@ -230,7 +243,7 @@ class NlpCore:
             decision.utterance,
             decision.reply,
             request,
-            agent.knowledge,
+            knowledge,
             agent.responders,
             briefing,
             f"{decision.session}/{decision.id}",

@@ -25,6 +25,7 @@ class Context:
     speed: float = 1.0
     visit: int = 0
     pending: str = ""  # The skill call that is being filled.
+    language: str = ""
 
 
 @dataclass
@@ -38,6 +39,7 @@ class _Entry:
 class Dialogue:
     def __init__(self) -> None:
         self.visit = 0
+        self.language = ""
         self.speed = 1.0
         self.unreported: int | None = None  # An utterance of which it is not known what was heard.
         self._entries: deque[_Entry] = deque(maxlen=_MAX_LINES)
@@ -71,8 +73,9 @@ class Dialogue:
         options = tuple(option for option in self._options if option.id not in ("yes", "no"))
         awaits_yes = self._playing is None and any(option.id == "yes" for option in self._options)
         pending = self._earlier_pending if continues else self._pending
+        last = self._last_reply
         return Context(
-            topic, self._last_reply, options, awaits_yes, self.speed, self.visit, pending
+            topic, last, options, awaits_yes, self.speed, self.visit, pending, self.language
         )
 
     def remind(self, decision: Decision) -> None:
@@ -120,7 +123,8 @@ class Dialogue:
             self._last_reply = reply
         elif self._last_reply:
             whole = f"{self._last_reply.text} {reply.text}".strip()
-            self._last_reply = replace(self._last_reply, text=whole)
+            pieces = self._last_reply.untranslated + reply.untranslated
+            self._last_reply = replace(self._last_reply, text=whole, untranslated=pieces)
         if reply.speed != 1:  # The arbitrator's own phrases do not know that it was slowed.
             self.speed = reply.speed
         self._playing = self.unreported = decision.utterance

@@ -49,7 +49,7 @@ def ask(
                 raise typer.Exit(2)
             question = ""  # Each line of output still stands for its line of input.
         reply, proposal = answer(agents, question, confirms=act)
-        print(_json_line(reply, proposal) if as_json else reply.text, flush=True)
+        print(_json_line(reply, proposal, opened.settings.language) if as_json else reply.text, flush=True)
 
 
 def answer(
@@ -84,8 +84,9 @@ def _lines() -> Iterator[str]:
     return (line.decode("utf-8-sig", "replace").strip() for line in sys.stdin.buffer)
 
 
-def _json_line(reply: Reply, proposal: Proposal) -> str:
+def _json_line(reply: Reply, proposal: Proposal, default_language: str) -> str:
     fields = {"text": reply.text, "answers": reply.answers, "asks": reply.asks}
+    fields["language"] = reply.language or default_language
     is_declined = not reply.level or proposal.reply.level == "handoff"
     level, confidence = reply.level or "handoff", 0.0 if is_declined else proposal.certainty
     return json.dumps(fields | {"level": level, "confidence": confidence, "steps": proposal.steps})

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 REQUIRED = ("questions", "answer")
 OPTIONAL = (
     "id", "title", "keywords", "not", "card_text", "picture", "qr", "cards", "choices", "yes", "no",
     "expression", "urgent", "notify", "valid_from", "valid_until",
 )  # fmt: skip
+TRANSLATED = ("questions", "answer", "title", "keywords", "card_text", "not")  # As in "answer_de".
 IMPORTED = ("more_questions", "intent", "qna_id", "prompts", "context_only")
 
 _QUESTION = "questions?|fragen?|preguntas?|utterances?|quer(?:y|ies)|examples?|phrases?"
@@ -40,12 +42,24 @@ _MORE_QUESTIONS = re.compile(
 )
 
 
+def translated_column(name: str) -> tuple[str, str] | None:
+    """The column and the language of a header such as "answer_de" or "Question (DE)"."""
+    found = re.fullmatch(r"(\w+?)[_.(\[]+([a-z]{2})[)\]]?", name)
+    column = found and {"question": "questions", "answers": "answer"}.get(found[1], found[1])
+    return (column, found[2]) if found and column in TRANSLATED else None
+
+
+def translation_columns(languages: Iterable[str]) -> set[str]:
+    return {f"{column}_{language}" for language in languages for column in TRANSLATED}
+
+
 def is_ours(columns: dict[int, str]) -> bool:
     """A sheet with our own header is taken as written. Any other is an import, and is tidied."""
     return {"id", *REQUIRED} <= {*columns.values()}
 
 
 def our_names(columns: dict[int, str]) -> dict[int, str]:
+    columns = {at: "_".join(translated_column(name) or (name,)) for at, name in columns.items()}
     if is_ours(columns):
         return {at: "" if name in IMPORTED else name for at, name in columns.items()}
     names = dict(columns)

@@ -99,7 +99,8 @@ def _joined(group: list[Draft]) -> list[Draft]:
 
 def _join(group: list[Draft]) -> Draft:
     cells = defaultdict(str, {k: v for each in reversed(group) for k, v in each.cells.items() if v})
-    for name in _LISTS:
+    translated = (name for name in cells if name.rpartition("_")[0] in _LISTS)
+    for name in (*_LISTS, *translated):
         cells[name] = "\n".join(filter(None, (each.cells[name] for each in group)))
     for name in ("intent", "serial"):  # Whichever line comes first.
         cells[name] = min(filter(None, (each.cells[name] for each in group)), default="")

@@ -10,11 +10,11 @@ from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 
-from agents.nlp.content import Row
+from agents.nlp.content import Row, Translation
 from avatar.errors import InputError
 from avatar.kiosk.cells import Line
 from avatar.kiosk.folder import nearest_hint
-from avatar.kiosk.headers import IMPORTED, OPTIONAL, REQUIRED, is_ours, our_names
+from avatar.kiosk.headers import IMPORTED, OPTIONAL, REQUIRED, is_ours, our_names, translated_column, translation_columns
 from avatar.kiosk.imported import only_link, plain_text
 from avatar.kiosk.merging import Draft, link_prompts, merged
 from avatar.kiosk.spills import find_spill
@@ -47,16 +47,16 @@ class _RowFault(Exception):
     pass
 
 
-def read_sheet(folder: Path, language: str = "en") -> Sheet:
+def read_sheet(folder: Path, language: str = "en", others: Collection[str] = ()) -> Sheet:
     """Raises `InputError` only if there is no table to read. Faults in rows are collected."""
-    file, *others = sheet_files(folder)
-    if others:
-        raise InputError(f"{folder} has both {file.name} and {others[0].name}. Keep only one.")
+    file, *rivals = sheet_files(folder)
+    if rivals:
+        raise InputError(f"{folder} has both {file.name} and {rivals[0].name}. Keep only one.")
     table = sheet_table(file, language)
     faults: list[str] = []
     warnings = [*table.warnings]
     is_import = not any(is_ours(header_names(tab.header)) for tab in table.tabs)
-    drafts = merged([*_drafts(table, faults, warnings, is_import=is_import)])
+    drafts = merged([*_drafts(table, others, faults, warnings, is_import=is_import)])
     if is_import:
         drafts = _usable(drafts, warnings, language)
     if not (drafts or faults):
@@ -112,7 +112,7 @@ def sheet_table(file: Path, language: str) -> Table:
 
 
 def _drafts(
-    table: Table, faults: list[str], warnings: list[str], *, is_import: bool
+    table: Table, others: Collection[str], faults: list[str], warnings: list[str], *, is_import: bool
 ) -> Iterator[Draft]:
     earlier_rows = 0
     for tab in table.tabs:
@@ -120,7 +120,8 @@ def _drafts(
         if not (is_import or is_ours(header_names(tab.header))):
             warnings.append(f"{where} is not read. Head it id, questions, answer, as the others.")
             continue
-        warnings += _review_header(tab)
+        read = _READ | translation_columns(others)
+        warnings += _review_header(tab, read)
         for line in tab.lines:
             place = f"{where}, row {line.number}"
             try:
@@ -128,7 +129,7 @@ def _drafts(
                     if spill.is_certain:
                         raise _RowFault(spill.message)
                     warnings.append(f"{place}: {spill.message}")
-                cells = _texts(tab, line)
+                cells = _texts(tab, line, read)
                 if is_import:
                     _tidy(cells, tab, line)
                 cells["answer"] = " ".join(cells["answer"].split())
@@ -138,10 +139,10 @@ def _drafts(
         earlier_rows += tab.lines[-1].number if tab.lines else 0
 
 
-def _texts(tab: Tab, line: Line) -> defaultdict[str, str]:
+def _texts(tab: Tab, line: Line, read: Collection[str]) -> defaultdict[str, str]:
     texts: defaultdict[str, str] = defaultdict(str)
     for name, cell in tab.named(line).items():
-        if name in _READ:
+        if name in read:
             if cell.fault:
                 raise _RowFault(cell.fault)
             # As it is shown, a date may lack its year, or leave day and month in doubt.
@@ -155,7 +156,8 @@ def _tidy(cells: defaultdict[str, str], tab: Tab, line: Line) -> None:
     cells["questions"] = "\n".join(map(plain_text, questions))
     if not cells["qr"] and len((link := only_link(cells["answer"])).encode()) <= _MAX_QR_BYTES:
         cells["qr"] = link
-    cells["answer"] = plain_text(cells["answer"])
+    for name in ["answer", *(name for name in cells if name.startswith("answer_"))]:
+        cells[name] = plain_text(cells[name])
     if cells["id"].isdigit() and not {"cards", "choices", "yes"} & {*tab.columns.values()}:
         cells["serial"] = cells.pop("id")  # It counts lines, and so does not keep them apart.
     if cells["prompts"] == "[]":
@@ -216,12 +218,30 @@ def _row(cells: dict[str, str], folder: Path) -> Row:
         not_questions=_items(cells["not"]),
         valid_from=_date(cells["valid_from"]) or date.min,
         valid_until=_date(cells["valid_until"]) or date.max,
+        translations=tuple(_translations(cells)),
     )
     if row.valid_from > row.valid_until:
         raise _RowFault(f'"{name}" ends before it begins. Correct "valid_from" or "valid_until".')
     if row.choices and (row.yes or row.no):
         raise _RowFault(f'"{name}" asks two questions. Fill in "choices", or "yes" and "no".')
     return row
+
+
+def _translations(cells: dict[str, str]) -> Iterator[Translation]:
+    columns = (translated_column(name) for name, text in cells.items() if text)
+    for language in sorted({column[1] for column in columns if column}):
+        answer = " ".join(cells[f"answer_{language}"].split())
+        if len(answer) > _MAX_ANSWER_CHARS:
+            raise _RowFault(f'"answer_{language}" is over {_MAX_ANSWER_CHARS} characters. Shorten it.')
+        yield Translation(
+            language,
+            _items(cells[f"questions_{language}"]),
+            answer,
+            cells[f"title_{language}"],
+            _items(cells[f"keywords_{language}"], ",;"),
+            cells[f"card_text_{language}"],
+            _items(cells[f"not_{language}"]),
+        )
 
 
 def _items(cell: str, more_separators: str = "") -> tuple[str, ...]:
@@ -278,13 +298,15 @@ def _unreachable(rows: Collection[Row], places: dict[str, str]) -> Iterator[str]
             )
 
 
-def _review_header(tab: Tab) -> Iterator[str]:
+def _review_header(tab: Tab, read: Collection[str]) -> Iterator[str]:
     """Other columns are the operator's own notes, unless they look like one of ours."""
     names = list(tab.columns.values())
-    for name in (*REQUIRED, *OPTIONAL):
+    for name in sorted({*read} - {*IMPORTED}):
         if names.count(name) > 1:
             raise InputError(f'{tab.place} has two "{name}" columns. Rename or delete one.')
     unused = [name for name in OPTIONAL if name not in (*names, "id", "not", "notify")]
     for name in names:
-        if name not in _READ and (near := get_close_matches(name, unused, 1, 0.7)):
+        if name in read or translated_column(name):
+            continue
+        if (near := get_close_matches(name, unused, 1, 0.7)):
             yield f'{tab.place}: the column "{name}" is not read. Did you mean "{near[0]}"?'

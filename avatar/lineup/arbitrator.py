@@ -8,7 +8,7 @@ from arbitrator.settings import TurnSettings
 from arbitrator.signals import UNHEARD
 from avatar.kiosk.folder import Kiosk
 from avatar.kiosk.matrix import kiosk_matrix
-from avatar.kiosk.phrases import kiosk_phrases
+from avatar.kiosk.phrases import all_phrases
 from bus.core import Agent, Cancel, Input, Output, Timer
 from bus.events import Event, JournalEntry, to_fields
 from models.runtime import Runtime
@@ -66,4 +66,4 @@ def models(kiosk: Kiosk) -> tuple[Model, ...]:
 
 
 def load(kiosk: Kiosk, runtime: Runtime) -> ArbitratorAgent:
-    return ArbitratorAgent(kiosk_matrix(kiosk), kiosk.settings.turns, kiosk_phrases(kiosk))
+    return ArbitratorAgent(kiosk_matrix(kiosk), kiosk.settings.turns, all_phrases(kiosk))

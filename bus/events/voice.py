@@ -33,6 +33,7 @@ class Transcript(Event, frozen=True, kw_only=True, tag="voice.transcript"):
     alternatives: tuple[Alternative, ...] = ()  # Likeliest first.
     level_db: float | None = None  # Of its loudest sound, below full scale.
     language: str = ""  # It was read in this one. Empty in a kiosk that has only one.
+    language_chance: float = 0.0  # That it was spoken in it, by the sound alone.
     final: bool = True  # This stretch will not be decoded again.
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from avatar.api import Words, skill
+from avatar.api import Request, Words, skill
 
 PRICES = {"adult": 12, "student": 8, "senior": 8, "child": 5}  # In pounds.
 FREE_UNDER = 5  # These two are ages.
@@ -24,6 +24,20 @@ PARTY = ("people", "person", "of us")
 ADDED = [f"{party} {joiner}" for party in PARTY for joiner in ("and", "plus", "with")]
 
 
+# The French, German and Spanish words, with their plurals where those are not just an added "s".
+ADULTS_ABROAD = ("adulte", "Erwachsene", "Erwachsener", "Erwachsenen", "adulto", "adulta")
+CHILDREN_ABROAD = ("enfant", "Kind", "Kinder", "Kindern", "niño", "niña")
+INFANTS_ABROAD = ("bébé", "Kleinkind", "Kleinkinder")
+STUDENTS_ABROAD = ("étudiant", "étudiante", "Studenten", "Studentin", "Studierende", "estudiante")
+SENIORS_ABROAD = ("retraité", "Senioren", "Rentner", "Rentnerin", "jubilado", "jubilada")
+PARTY_ABROAD = ("personne", "Personen", "persona")
+SAID_ABROAD = {  # The total, what follows for infants, and the kinds of ticket.
+    "fr": ("Cela fait {} £.", " C'est gratuit avant cinq ans.", "Adultes|Étudiants|Seniors|Enfants"),
+    "de": ("Das macht {} £.", " Unter fünf Jahren ist es frei.", "Erwachsene|Studierende|Senioren|Kinder"),
+    "es": ("Son {} £.", " Es gratis antes de los cinco años.", "Adultos|Estudiantes|Mayores|Niños"),
+}
+
+
 def aged(first: int, limit: int) -> list[str]:
     """The ways to give an age. The longest words win, so these come before a plain "child"."""
     forms = ["{} year old"]
@@ -34,6 +48,14 @@ def aged(first: int, limit: int) -> list[str]:
 
 INFANT = ("baby", "toddler", "infant", "under five", "child under five", "children under five")
 MONTHS_OLD = [f"{months} month old" for months in range(1, 37)]
+
+
+def said_abroad(language: str, counts: list[int], total: int, infants: int) -> str:
+    """With no total, the prices."""
+    sum_up, free, kinds = SAID_ABROAD[language]
+    values = counts if total else [f"{price} £" for price in PRICES.values()]
+    lines = [f"{kind}: {n}." for kind, n in zip(kinds.split("|"), values, strict=True) if n]
+    return " ".join([*lines, sum_up.format(total)] if total else lines) + free * bool(infants)
 
 
 @skill(
@@ -48,12 +70,13 @@ MONTHS_OLD = [f"{months} month old" for months in range(1, 37)]
     ]
 )
 def ticket_total(
-    adults: Annotated[int, Words(*ADULT, *ADDED)] = 0,
-    children: Annotated[int, Words(*CHILD, *aged(FREE_UNDER, CHILD_UNDER))] = 0,
-    infants: Annotated[int, Words(*INFANT, *MONTHS_OLD, *aged(1, FREE_UNDER))] = 0,
-    students: int = 0,
-    seniors: Annotated[int, Words("senior", "pensioner")] = 0,
-    party: Annotated[int, Words(*PARTY)] = 0,
+    request: Request,
+    adults: Annotated[int, Words(*ADULT, *ADDED, *ADULTS_ABROAD)] = 0,
+    children: Annotated[int, Words(*CHILD, *CHILDREN_ABROAD, *aged(FREE_UNDER, CHILD_UNDER))] = 0,
+    infants: Annotated[int, Words(*INFANT, *INFANTS_ABROAD, *MONTHS_OLD, *aged(1, FREE_UNDER))] = 0,
+    students: Annotated[int, Words("student", *STUDENTS_ABROAD)] = 0,
+    seniors: Annotated[int, Words("senior", "pensioner", *SENIORS_ABROAD)] = 0,
+    party: Annotated[int, Words(*PARTY, *PARTY_ABROAD)] = 0,
 ) -> str:
     """Adds up the price of tickets for a group."""
     group = {"adult": adults, "student": students, "senior": seniors, "child": children}
@@ -62,9 +85,13 @@ def ticket_total(
         group["adult"] = party
     free = " Under-fives come in free." if infants else ""
     # In "four of us, two children", nothing tells what the other two would pay.
-    if min(group.values()) < 0 or not any(group.values()) or (named and party not in (0, named)):
-        return " ".join(f"One {kind} is £{price}." for kind, price in PRICES.items()) + free
+    is_clear = min(group.values()) >= 0 and any(group.values())
+    is_clear = is_clear and not (named and party not in (0, named))
     total = sum(PRICES[kind] * count for kind, count in group.items())
+    if request.language in SAID_ABROAD:
+        return said_abroad(request.language, list(group.values()), total * is_clear, infants)
+    if not is_clear:
+        return " ".join(f"One {kind} is £{price}." for kind, price in PRICES.items()) + free
     tickets = [
         f"{count} {kind} ticket{'s' if count > 1 else ''}" for kind, count in group.items() if count
     ]

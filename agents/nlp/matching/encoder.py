@@ -13,10 +13,10 @@ from models.embedding import Embedder, Vectors
 class Encoder:
     embedder: Embedder
     cache: Cache
+    scope: str = ""  # Keeps apart the texts of a kiosk's further languages.
 
     def vectors(self, name: str, texts: Sequence[str]) -> Vectors:
         """A row for each of at least one text."""
-        rows = self.cache.values(
-            f"{name}-{self.embedder.name}", texts, lambda text: self.embedder.embed(text).tobytes()
-        )
+        name = "-".join(filter(None, (name, self.scope, self.embedder.name)))
+        rows = self.cache.values(name, texts, lambda text: self.embedder.embed(text).tobytes())
         return np.frombuffer(b"".join(rows), np.float32).reshape(len(texts), -1)

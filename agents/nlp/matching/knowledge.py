@@ -9,6 +9,7 @@ from typing import get_args
 
 from agents.nlp.content import Content
 from agents.nlp.language.lexicon import content_words, holds, lexicon, plain, says
+from agents.nlp.language.prose import sentences
 from agents.nlp.matching.cache import Cache
 from agents.nlp.matching.encoder import Encoder
 from agents.nlp.matching.keywords import Keywords
@@ -34,7 +35,7 @@ class Knowledge:
         cache: Cache,
         reranker: Reranker | None = None,
     ) -> None:
-        encoder = Encoder(embedder, cache) if embedder else None
+        encoder = Encoder(embedder, cache, content.written_in and content.language) if embedder else None
         self.embedder = embedder
         self.reranker = reranker
         self.cache = cache
@@ -54,12 +55,14 @@ class Knowledge:
             for answer, texts in self.examples.items()
         }
         self.vocabulary = Vocabulary(self._words_by_answer(keywords))
-        self.intents = (
-            Rows(self._named(), self.vocabulary, encoder) if encoder and self.examples else None
-        )
-        self.speller = (
-            Speller(self.vocabulary.words, embedder.is_word, content.language) if embedder else None
-        )
+        own = {row.id for row in content.rows if row.translation(content.language).questions}
+        self.foreign = self.examples.keys() - own if content.written_in else set()
+        """The answers that have no example in this language, so that their words say little."""
+        self.intents = self.speller = None
+        if encoder and self.examples:
+            self.intents = Rows(self._named(), self.vocabulary, encoder, self.foreign)
+        if embedder and (own or not content.written_in):
+            self.speller = Speller(self.vocabulary.words, embedder.is_word, content.language)
         self.refusers: dict[str, list[str]] = defaultdict(list)
         """By its plain words, the rows that have a question in their `not` column."""
         for row in content.rows:
@@ -98,6 +101,16 @@ class Knowledge:
 
     def label(self, answer: str) -> str:
         return self.rows[answer].label if answer in self.rows else self.skills[answer].examples[0]
+
+    def untranslated(self, answer: str) -> tuple[str, ...]:
+        """The sentences of a row's answer, if it has none in this language."""
+        row, content = self.rows[answer], self.content
+        is_own = not content.written_in or row.translation(content.language).answer
+        return () if is_own else tuple(sentences(row.answer))
+
+    def has_own_label(self, answer: str) -> bool:
+        own = self.rows[answer].translation(self.content.language) if answer in self.rows else None
+        return not self.content.written_in or bool(own and (own.title or own.questions))
 
     def begins_example(self, words: str) -> bool:
         at = bisect_left(self._sorted_examples, f"{words} ")

@@ -21,14 +21,21 @@ _FEW_EXAMPLES = 400  # How examples vary within rows is half trusted when it is 
 _RIDGE = 0.1
 _MOST_VOTERS = 150  # More rows would shrink every vote, and so change what a vote means.
 _USUAL_TIGHTNESS, _USUAL_WEIGHT = 0.65, 2
+_COVERAGE_A_COSINE, _COSINE_OF_NO_COVERAGE = 0.8, 0.2  # How they go together in one language.
 _BLOCK = 512  # Examples at a time, which bounds memory for a large sheet.
 
 
 class Rows:
     def __init__(
-        self, examples: Mapping[str, Sequence[str]], vocabulary: Vocabulary, encoder: Encoder
+        self,
+        examples: Mapping[str, Sequence[str]],
+        vocabulary: Vocabulary,
+        encoder: Encoder,
+        foreign: Collection[str] = (),
     ) -> None:
-        """There is at least one answer, and each has an example."""
+        """There is at least one answer, and each has an example: `foreign` ones, only in another
+        language than the questions'."""
+        self._foreign = foreign
         self._vocabulary = vocabulary
         self._ids = list(examples)
         self._places = {answer: place for place, answer in enumerate(examples)}
@@ -68,6 +75,10 @@ class Rows:
         places = [self._places[answer] for answer in answers]
         votes = self._means[places] @ (self._voting @ vector)
         coverages = self._vocabulary.coverages(words, answers)
+        for at, answer in enumerate(answers):
+            if answer in self._foreign:  # The words that it would have shared, by their meaning.
+                usual = _COVERAGE_A_COSINE * (float(nearest[places[at]]) - _COSINE_OF_NO_COVERAGE)
+                coverages[at] = max(coverages[at], usual)
         contested = self._contest(words, vector, places)
         likenesses = [
             Likeness(

@@ -201,6 +201,7 @@ class Search:
         is_short = len(said) <= _NEAR_MISS_WORDS and len(lacking) <= _NEAR_MISS_LACKING
         # A skill's examples have values in them, and the visitor has others.
         is_row = self._rows and answer in self._rows and answer in knowledge.rows
+        is_row = is_row and answer not in knowledge.foreign
         if not (lacking and is_short and is_row and starts(lexicon.opener, " ".join(said))):
             return 1
         is_named = any(

@@ -71,6 +71,11 @@ class Replies:
             options=options,
             question="choice" if is_choice else "yes_no",
             asks=part.offers,
+            untranslated=tuple(
+                label
+                for answer, label in zip(part.offers, labels, strict=False)
+                if not (self._knowledge.has_own_label(answer) or label.startswith(part.text[:-1]))
+            ),
         )
 
     def is_it_urgent(self, urgent: Reply, otherwise: Reply) -> Reply:
@@ -105,6 +110,7 @@ class Replies:
             cards=_distinct(reply.cards for reply in said),
             options=_distinct((*card_options, last.options)),
             unanswered=unanswered,
+            untranslated=_distinct(reply.untranslated for reply in said),
         )
 
     def _deferred(self, plan: Plan) -> Reply:
@@ -129,6 +135,7 @@ class Replies:
             urgent=row.urgent,
             notify=row.notify,
             farewell=row.id in self._knowledge.farewells,
+            untranslated=self._knowledge.untranslated(row.id),
         )
         if shown := [answer for answer in row.cards if self._is_open(answer)]:
             options = tuple(self._option(answer, part.text) for answer in shown)

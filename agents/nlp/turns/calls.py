@@ -72,6 +72,7 @@ def within_call(ordinary: Proposal, pending: str, knowledge: Knowledge, today: d
         else reply.text
     )
     both = replace(again, text=f"{said} {again.text}", answers=reply.answers, level=reply.level)
+    both = replace(both, untranslated=reply.untranslated + again.untranslated)
     return replace(
         ordinary, reply=replace(both, cards=reply.cards + again.cards, unanswered=unanswered)
     )

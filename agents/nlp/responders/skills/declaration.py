@@ -23,6 +23,8 @@ class Request:
     """The visit so far, oldest first, without this request."""
     evidence: Mapping[str, Evidence] = field(default_factory=dict)
     """By type, the cues that the skill `needs`. One that did not come is absent."""
+    language: str = "en"
+    """The visitor's, as a code such as "de"."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,61 @@
+"""Which of a kiosk's languages a text is in, by its spelling and its commonest words."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from agents.nlp.language.lexicon import Lexicon, lexicon, plain, says
+
+_WORD = re.compile(r"(?<![\w@./])[^\W\d_]+(?:['\u2019][^\W\d_]+)?(?![\w@])")
+_PARTICLES = frozenset("de del della la le du des da di van von der den zu y el al".split())
+_MOST_WORDS = 12
+# Evidence is in log odds. A word's is capped, so that one odd word cannot outvote the rest.
+_MOST_BY_SPELLING = 2.5
+_COMMON_WORD = 1.5
+_FADING = 0.85  # Of each later word: a request begins in its language, and may end in a title.
+_NAME_WEIGHT = 0.35
+_CLEAR = 2.0
+
+
+class Identifier:
+    def __init__(self, languages: Sequence[str]) -> None:
+        from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+        self._spelling = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+        self._spelling.set_languages([each for each in languages if each in self._spelling.labels])
+        self._common = {each: _common_words(lexicon(each)) for each in languages}
+
+    def language(self, text: str, likely: str) -> str:
+        """`likely`, unless the text is clearly in another. One word, or a name, never is."""
+        words = list(dict.fromkeys(_WORD.findall(text)))[:_MOST_WORDS]
+        if len(words) < 2 or self._is_name(words):
+            return likely
+        scores = self._scores(words)
+        best = max(scores, key=scores.__getitem__)
+        return best if scores[best] - scores[likely] >= _CLEAR else likely
+
+    def _scores(self, words: Sequence[str]) -> dict[str, float]:
+        scores = dict.fromkeys(self._common, 0.0)
+        place = 1.0
+        for at, word in enumerate(words):
+            is_name = at > 0 and word.istitle()
+            weight = place * (_NAME_WEIGHT if is_name else 1)
+            place *= _FADING
+            chances = dict(self._spelling.rank(f" {word.lower()} "))
+            top = max(chances.values())
+            for language, common in self._common.items():
+                share = max(chances.get(language, top) / top, math.exp(-_MOST_BY_SPELLING))
+                is_common = says(common, plain(word))
+                scores[language] += weight * (math.log(share) + _COMMON_WORD * is_common)
+        return scores
+
+    def _is_name(self, words: Sequence[str]) -> bool:
+        """Such as "Maria de la Cruz"."""
+        is_common = any(says(each, plain(words[0])) for each in self._common.values())
+        parts = (word[0].isupper() and not word.isupper() for word in words if word not in _PARTICLES)
+        return all(parts) and not is_common
+
+
+def _common_words(words: Lexicon) -> str:
+    kinds = (words.function_words, words.opener, words.determiner, words.negation, words.courtesy)
+    return f"(?:{'|'.join((*kinds, words.light, words.greeting, *words.weekdays))})"
