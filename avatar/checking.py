@@ -25,6 +25,7 @@ from avatar.kiosk.settings import Settings
 from avatar.kiosk.sheet import link_faults, sheet_files
 from avatar.kiosk.skills import read_skills
 from avatar.kiosk.tables import read_table_file, table_files, table_warnings
+from avatar.kiosk.translations import translation_warnings
 from avatar.lineup import agent_names, kiosk_models
 from models.embedding import Embedder, embedding_model
 from models.runtime import Runtime
@@ -49,7 +50,7 @@ class Review:
         self.content = Content(kiosk.name, kiosk.settings.language, {}, ())
         steps = (
             self._settings, self._skills_and_sheet, self._documents, self._tables,
-            self._examples, self._look, self._matrix,
+            self._translations, self._examples, self._look, self._matrix,
         )  # fmt: skip
         for step in steps:
             with self._noting():
@@ -124,6 +125,9 @@ class Review:
                 tables += read_table_file(file, self._kiosk)
         self.warnings += table_warnings(self._kiosk, tables)
         self.content = replace(self.content, tables=tuple(tables))
+
+    def _translations(self) -> None:
+        self.warnings += translation_warnings(self._kiosk, self.content)
 
     def _examples(self) -> None:
         if self._kiosk.settings.nlp.mode != "kiosk":

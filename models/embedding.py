@@ -14,7 +14,11 @@ Vectors = NDArray[np.float32]
 MAX_TOKENS = 128  # The length that these models were trained on.
 
 _PIECES = "sentencepiece.bpe.model"
-_START, _END, _UNKNOWN = 0, 2, 3  # XLM-R's own ids. Each other piece's is one more than in the file.
+_START, _END, _UNKNOWN = (
+    0,
+    2,
+    3,
+)  # XLM-R's own ids. Each other piece's is one more than in the file.
 
 _ENGLISH = "Xenova/all-MiniLM-L6-v2"
 ENGLISH = Model(

@@ -62,13 +62,17 @@ class Languages:
         text, content = reply.text, knowledge.content
         pieces = [piece for piece in reply.untranslated if piece in text]
         if content.written_in and reply.level == "documents":
-            pieces += (each for card in reply.cards for each in sentences(card.text) if each in text)
+            pieces += (
+                each for card in reply.cards for each in sentences(card.text) if each in text
+            )
         elif content.written_in and (reply.pending or knowledge.skills.keys() & reply.answers):
             pieces += self._in_default(text, knowledge)
         if pieces and not (reply.asks or reply.pending):
             at = min(map(text.index, pieces))
             text = f"{text[:at]}{knowledge.phrases['untranslated']} {text[at:]}"
-        options = (replace(each, reply=self.marked(each.reply, knowledge)) for each in reply.options)
+        options = (
+            replace(each, reply=self.marked(each.reply, knowledge)) for each in reply.options
+        )
         return replace(
             reply,
             text=text,

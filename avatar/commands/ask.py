@@ -49,7 +49,10 @@ def ask(
                 raise typer.Exit(2)
             question = ""  # Each line of output still stands for its line of input.
         reply, proposal = answer(agents, question, confirms=act)
-        print(_json_line(reply, proposal, opened.settings.language) if as_json else reply.text, flush=True)
+        print(
+            _json_line(reply, proposal, opened.settings.language) if as_json else reply.text,
+            flush=True,
+        )
 
 
 def answer(

@@ -58,7 +58,7 @@ def kiosk_sheet(kiosk: Kiosk) -> Sheet:
     """Empty in the modes in which a model or the client answers."""
     if kiosk.settings.nlp.mode != "kiosk":
         return Sheet({}, {}, (), ())
-    return read_sheet(kiosk.folder, kiosk.settings.language)
+    return read_sheet(kiosk.folder, kiosk.settings.language, kiosk.settings.languages[1:])
 
 
 def with_skills(content: Content, skills: tuple[Skill, ...]) -> Content:
@@ -73,7 +73,9 @@ def _content(kiosk: Kiosk, sheet: Sheet) -> Content:
         raise InputError(sheet.faults[0])
     rows = tuple(sheet.rows.values())
     phrases, tables = kiosk_phrases(kiosk), read_tables(kiosk)
-    return Content(kiosk.name, kiosk.settings.language, phrases, rows, tables=tables)
+    default, *others = kiosk.settings.languages
+    translated = {language: kiosk_phrases(kiosk, language) for language in others}
+    return Content(kiosk.name, default, phrases, rows, tables=tables, other_phrases=translated)
 
 
 def folder_cache(folder: Path, runtime: Runtime) -> Cache:

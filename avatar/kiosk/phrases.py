@@ -20,6 +20,15 @@ def kiosk_phrases(kiosk: Kiosk, language: str | None = None) -> dict[str, str]:
     return phrases | {"untranslated": phrases["untranslated"].replace("{language}", name)}
 
 
+def all_phrases(kiosk: Kiosk) -> dict[str, str]:
+    """For the arbitrator: the default language's by name, and another's as in "de.greeting"."""
+    return kiosk_phrases(kiosk) | {
+        f"{language}.{name}": text
+        for language in kiosk.settings.languages[1:]
+        for name, text in kiosk_phrases(kiosk, language).items()
+    }
+
+
 def _overrides(kiosk: Kiosk) -> dict[str, dict[str, str]]:
     settings = kiosk.settings
     stock = kiosk.pack(settings.language).phrases

@@ -14,7 +14,15 @@ from agents.nlp.content import Row, Translation
 from avatar.errors import InputError
 from avatar.kiosk.cells import Line
 from avatar.kiosk.folder import nearest_hint
-from avatar.kiosk.headers import IMPORTED, OPTIONAL, REQUIRED, is_ours, our_names, translated_column, translation_columns
+from avatar.kiosk.headers import (
+    IMPORTED,
+    OPTIONAL,
+    REQUIRED,
+    is_ours,
+    our_names,
+    translated_column,
+    translation_columns,
+)
 from avatar.kiosk.imported import only_link, plain_text
 from avatar.kiosk.merging import Draft, link_prompts, merged
 from avatar.kiosk.spills import find_spill
@@ -112,7 +120,12 @@ def sheet_table(file: Path, language: str) -> Table:
 
 
 def _drafts(
-    table: Table, others: Collection[str], faults: list[str], warnings: list[str], *, is_import: bool
+    table: Table,
+    others: Collection[str],
+    faults: list[str],
+    warnings: list[str],
+    *,
+    is_import: bool,
 ) -> Iterator[Draft]:
     earlier_rows = 0
     for tab in table.tabs:
@@ -232,7 +245,9 @@ def _translations(cells: dict[str, str]) -> Iterator[Translation]:
     for language in sorted({column[1] for column in columns if column}):
         answer = " ".join(cells[f"answer_{language}"].split())
         if len(answer) > _MAX_ANSWER_CHARS:
-            raise _RowFault(f'"answer_{language}" is over {_MAX_ANSWER_CHARS} characters. Shorten it.')
+            raise _RowFault(
+                f'"answer_{language}" is over {_MAX_ANSWER_CHARS} characters. Shorten it.'
+            )
         yield Translation(
             language,
             _items(cells[f"questions_{language}"]),
@@ -308,5 +323,5 @@ def _review_header(tab: Tab, read: Collection[str]) -> Iterator[str]:
     for name in names:
         if name in read or translated_column(name):
             continue
-        if (near := get_close_matches(name, unused, 1, 0.7)):
+        if near := get_close_matches(name, unused, 1, 0.7):
             yield f'{tab.place}: the column "{name}" is not read. Did you mean "{near[0]}"?'

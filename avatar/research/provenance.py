@@ -7,7 +7,7 @@ import msgspec
 
 from avatar.kiosk.folder import Kiosk
 from avatar.kiosk.matrix import kiosk_matrix
-from avatar.kiosk.phrases import kiosk_phrases
+from avatar.kiosk.phrases import all_phrases
 from avatar.lineup import agent_names, recipe
 from avatar.research.format import Header
 from models.store import Store, file_sha256
@@ -25,7 +25,7 @@ def describe_kiosk(kiosk: Kiosk) -> Header:
         engine_version=next((d.version for d in distributions(name="avatar-engine")), "unpackaged"),
         kiosk=kiosk.id,
         matrix=msgspec.to_builtins(kiosk_matrix(kiosk)),
-        phrases=msgspec.to_builtins(kiosk_phrases(kiosk)),
+        phrases=msgspec.to_builtins(all_phrases(kiosk)),
         settings={name: _without_addresses(settings[name]) for name in _SHARED_SETTINGS},
         models={},
     )

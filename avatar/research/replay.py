@@ -12,7 +12,7 @@ import msgspec
 
 from avatar.kiosk.folder import open_kiosk
 from avatar.kiosk.matrix import kiosk_matrix, read_matrix
-from avatar.kiosk.phrases import kiosk_phrases
+from avatar.kiosk.phrases import all_phrases
 from avatar.research.decisions import DecisionReplay, Difference, Policy, recorded_policy
 from avatar.research.format import Header
 from avatar.research.recording import Recording, is_recording
@@ -94,7 +94,7 @@ class Replayer:
     @cached_property
     def _kiosk_policy(self) -> Policy:
         matrix = self._matrix or kiosk_matrix(self.kiosk)
-        return Policy(matrix, self.kiosk.settings.turns, kiosk_phrases(self.kiosk))
+        return Policy(matrix, self.kiosk.settings.turns, all_phrases(self.kiosk))
 
     @cached_property
     def _troupe(self) -> "Troupe":

@@ -32,8 +32,16 @@ STUDENTS_ABROAD = ("étudiant", "étudiante", "Studenten", "Studentin", "Studier
 SENIORS_ABROAD = ("retraité", "Senioren", "Rentner", "Rentnerin", "jubilado", "jubilada")
 PARTY_ABROAD = ("personne", "Personen", "persona")
 SAID_ABROAD = {  # The total, what follows for infants, and the kinds of ticket.
-    "fr": ("Cela fait {} £.", " C'est gratuit avant cinq ans.", "Adultes|Étudiants|Seniors|Enfants"),
-    "de": ("Das macht {} £.", " Unter fünf Jahren ist es frei.", "Erwachsene|Studierende|Senioren|Kinder"),
+    "fr": (
+        "Cela fait {} £.",
+        " C'est gratuit avant cinq ans.",
+        "Adultes|Étudiants|Seniors|Enfants",
+    ),
+    "de": (
+        "Das macht {} £.",
+        " Unter fünf Jahren ist es frei.",
+        "Erwachsene|Studierende|Senioren|Kinder",
+    ),
     "es": ("Son {} £.", " Es gratis antes de los cinco años.", "Adultos|Estudiantes|Mayores|Niños"),
 }
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from agents.nlp.language.lexicon import Lexicon, lexicon, plain, says
 
 _WORD = re.compile(r"(?<![\w@./])[^\W\d_]+(?:['\u2019][^\W\d_]+)?(?![\w@])")
-_PARTICLES = frozenset("de del della la le du des da di van von der den zu y el al".split())
+_PARTICLE = re.compile("d[aeiu]|de[lnrs]|della|l[ae]|v[ao]n|zu|y|[ae]l")  # Of a name.
 _MOST_WORDS = 12
 # Evidence is in log odds. A word's is capped, so that one odd word cannot outvote the rest.
 _MOST_BY_SPELLING = 2.5
@@ -52,7 +52,7 @@ class Identifier:
     def _is_name(self, words: Sequence[str]) -> bool:
         """Such as "Maria de la Cruz"."""
         is_common = any(says(each, plain(words[0])) for each in self._common.values())
-        parts = (word[0].isupper() and not word.isupper() for word in words if word not in _PARTICLES)
+        parts = (each.istitle() or _PARTICLE.fullmatch(each) for each in words)
         return all(parts) and not is_common
 
 

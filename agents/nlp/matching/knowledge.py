@@ -35,7 +35,9 @@ class Knowledge:
         cache: Cache,
         reranker: Reranker | None = None,
     ) -> None:
-        encoder = Encoder(embedder, cache, content.written_in and content.language) if embedder else None
+        encoder = (
+            Encoder(embedder, cache, content.written_in and content.language) if embedder else None
+        )
         self.embedder = embedder
         self.reranker = reranker
         self.cache = cache
