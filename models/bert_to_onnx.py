@@ -1,4 +1,4 @@
-"""Builds the ONNX graph of a BERT that gives one score, from its weights alone."""
+"""Builds the ONNX graph of a BERT that scores or embeds a text, from its weights alone."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,6 +11,18 @@ from onnx import TensorProto, helper, numpy_helper
 _OPSET = 20
 _IR_VERSION = 9
 _EPSILON = 1e-12
+_BERT_NAMES = {
+    "transformer.": "encoder.",
+    "q_lin": "self.query",
+    "k_lin": "self.key",
+    "v_lin": "self.value",
+    "out_lin": "output.dense",
+    "sa_layer_norm": "attention.output.LayerNorm",
+    "ffn.lin1": "intermediate.dense",
+    "ffn.lin2": "output.dense",
+    "output_layer_norm": "output.LayerNorm",
+}
+_LARGE_TABLE = 100_000  # Words. Such a table is most of the model, so it is kept in one byte each.
 _LEVELS = 63  # Seven bits: with eight, processors without VNNI overflow in their sums.
 
 
@@ -23,15 +35,31 @@ def scorer(weights: Mapping[str, NDArray[Any]], *, layers: int, heads: int) -> o
         wanted = graph.first_row(states) if layer == layers - 1 else states
         states = graph.layer(f"bert.encoder.layer.{layer}", wanted, states)
     pooled = graph.node("Tanh", graph.exact_dense("bert.pooler.dense", states))
-    score = graph.exact_dense("classifier", pooled)
-    graph.nodes.append(helper.make_node("Identity", [score], ["score"]))
-    inputs = [helper.make_tensor_value_info(n, TensorProto.INT64, ["n"]) for n in ("ids", "types")]
-    outputs = [helper.make_tensor_value_info("score", TensorProto.FLOAT, [1, 1])]
-    return helper.make_model(
-        helper.make_graph(graph.nodes, "scorer", inputs, outputs, graph.constants),
-        opset_imports=[helper.make_opsetid("", _OPSET)],
-        ir_version=_IR_VERSION,
-    )
+    return graph.model("score", graph.exact_dense("classifier", pooled), width=1)
+
+
+def distilled_embedder(
+    weights: Mapping[str, NDArray[Any]],
+    dense: Mapping[str, NDArray[Any]],
+    *,
+    layers: int,
+    heads: int,
+) -> onnx.ModelProto:
+    """A DistilBERT's mean state, through a dense layer. It takes `ids`, as `scorer` does."""
+    renamed = {f"bert.{_as_in_bert(name)}": value for name, value in weights.items()}
+    graph = _Graph(renamed | dict(dense), heads)
+    states = graph.embeddings()
+    for layer in range(layers):
+        states = graph.layer(f"bert.encoder.layer.{layer}", states, states)
+    mean = graph.node("ReduceMean", states, graph.constant([0]))
+    vector = graph.node("Tanh", graph.exact_dense("linear", mean))
+    return graph.model("vector", vector, width=len(dense["linear.bias"]))
+
+
+def _as_in_bert(name: str) -> str:
+    for distilled, whole in _BERT_NAMES.items():
+        name = name.replace(distilled, whole)
+    return name
 
 
 class _Graph:
@@ -42,34 +70,45 @@ class _Graph:
         self.constants: list[TensorProto] = []
         self._weights = weights
         self._heads = heads
-        self._width: int = weights["classifier.weight"].shape[1]
+        self._width: int = len(weights["bert.embeddings.LayerNorm.bias"])
+        self._inputs = ["ids"]
 
     def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
         name = f"node{len(self.nodes)}"
         self.nodes.append(helper.make_node(operator, inputs, [name], **attributes))
         return name
 
+    def model(self, name: str, result: str, width: int) -> onnx.ModelProto:
+        self.nodes.append(helper.make_node("Identity", [result], [name]))
+        inputs = [helper.make_tensor_value_info(n, TensorProto.INT64, ["n"]) for n in self._inputs]
+        outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, width])]
+        return helper.make_model(
+            helper.make_graph(self.nodes, name, inputs, outputs, self.constants),
+            opset_imports=[helper.make_opsetid("", _OPSET)],
+            ir_version=_IR_VERSION,
+        )
+
     def embeddings(self) -> str:
         count = self.node("Size", "ids")
-        positions = self.node("Range", self._constant(0), count, self._constant(1))
-        parts = []
-        for kind, index in (("word", "ids"), ("token_type", "types"), ("position", positions)):
-            table = self._weights[f"bert.embeddings.{kind}_embeddings.weight"]
-            rows = self.node("Gather", self._constant(table.astype(np.float16)), index)
-            parts.append(self.node("Cast", rows, to=TensorProto.FLOAT))
+        positions = self.node("Range", self.constant(0), count, self.constant(1))
+        parts = [self._rows("word", "ids")]
+        if "bert.embeddings.token_type_embeddings.weight" in self._weights:
+            self._inputs.append("types")
+            parts.append(self._rows("token_type", "types"))
+        parts.append(self._rows("position", positions))
         return self._normalised("bert.embeddings", self.node("Sum", *parts))
 
     def first_row(self, states: str) -> str:
-        return self.node("Gather", states, self._constant([0]))
+        return self.node("Gather", states, self.constant([0]))
 
     def layer(self, name: str, wanted: str, states: str) -> str:
         query = self._by_head(self._dense(f"{name}.attention.self.query", wanted), (1, 0, 2))
         key = self._by_head(self._dense(f"{name}.attention.self.key", states), (1, 2, 0))
         value = self._by_head(self._dense(f"{name}.attention.self.value", states), (1, 0, 2))
-        scale = self._constant(np.float32((self._width / self._heads) ** -0.5))
+        scale = self.constant(np.float32((self._width / self._heads) ** -0.5))
         shares = self.node("Softmax", self.node("Mul", self.node("MatMul", query, key), scale))
         mixed = self.node("Transpose", self.node("MatMul", shares, value), perm=(1, 0, 2))
-        mixed = self.node("Reshape", mixed, self._constant([-1, self._width]))
+        mixed = self.node("Reshape", mixed, self.constant([-1, self._width]))
         states = self._added(f"{name}.attention.output", mixed, wanted)
         inner = self.node("Gelu", self._dense(f"{name}.intermediate.dense", states))
         return self._added(f"{name}.output", inner, states)
@@ -77,19 +116,30 @@ class _Graph:
     def exact_dense(self, name: str, states: str) -> str:
         return self.node("Gemm", states, *self._parameters(name), transB=1)
 
+    def _rows(self, kind: str, index: str) -> str:
+        def gathered(table: NDArray[Any]) -> str:
+            rows = self.node("Gather", self.constant(table), index)
+            return self.node("Cast", rows, to=TensorProto.FLOAT)
+
+        table = self._weights[f"bert.embeddings.{kind}_embeddings.weight"]
+        if len(table) < _LARGE_TABLE:
+            return gathered(table.astype(np.float16))
+        steps = np.maximum(np.abs(table).max(axis=1, keepdims=True), _EPSILON) / np.float32(127)
+        return self.node("Mul", gathered(np.round(table / steps).astype(np.int8)), gathered(steps))
+
     def _dense(self, name: str, states: str) -> str:
         weight = self._weights[f"{name}.weight"].T
         steps = np.maximum(np.abs(weight).max(axis=0), _EPSILON) / np.float32(_LEVELS)
-        levels = self._constant(np.round(weight / steps).astype(np.int8))
+        levels = self.constant(np.round(weight / steps).astype(np.int8))
         rounded, step, zero = (f"{name}.{part}" for part in ("input", "step", "zero"))
         self.nodes.append(
             helper.make_node("DynamicQuantizeLinear", [states], [rounded, step, zero])
         )
-        zeros = self._constant(np.zeros(len(steps), np.int8))
+        zeros = self.constant(np.zeros(len(steps), np.int8))
         sums = self.node("MatMulInteger", rounded, levels, zero, zeros)
-        scales = self.node("Mul", step, self._constant(steps))
+        scales = self.node("Mul", step, self.constant(steps))
         product = self.node("Mul", self.node("Cast", sums, to=TensorProto.FLOAT), scales)
-        return self.node("Add", product, self._constant(self._weights[f"{name}.bias"]))
+        return self.node("Add", product, self.constant(self._weights[f"{name}.bias"]))
 
     def _added(self, name: str, states: str, residual: str) -> str:
         total = self.node("Add", self._dense(f"{name}.dense", states), residual)
@@ -100,13 +150,13 @@ class _Graph:
         return self.node("LayerNormalization", states, *parameters, epsilon=_EPSILON)
 
     def _by_head(self, states: str, order: tuple[int, int, int]) -> str:
-        shape = self._constant([0, self._heads, -1])
+        shape = self.constant([0, self._heads, -1])
         return self.node("Transpose", self.node("Reshape", states, shape), perm=order)
 
     def _parameters(self, name: str) -> list[str]:
-        return [self._constant(self._weights[f"{name}.{part}"]) for part in ("weight", "bias")]
+        return [self.constant(self._weights[f"{name}.{part}"]) for part in ("weight", "bias")]
 
-    def _constant(self, value: Any) -> str:
+    def constant(self, value: Any) -> str:
         name = f"constant{len(self.constants)}"
         self.constants.append(numpy_helper.from_array(np.asarray(value), name))
         return name

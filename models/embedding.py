@@ -1,6 +1,6 @@
 """Sentence embeddings: texts in, unit vectors out."""
 
-from collections.abc import Callable
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +12,7 @@ from models.store import HubFile, Model, ModelError
 Vectors = NDArray[np.float32]
 
 MAX_TOKENS = 128  # The length that these models were trained on.
-
-_PIECES = "sentencepiece.bpe.model"
-_START, _END, _UNKNOWN = (
-    0,
-    2,
-    3,
-)  # XLM-R's own ids. Each other piece's is one more than in the file.
+_GRAPH, _DENSE = "model_quantized.onnx", "dense.safetensors"
 
 _ENGLISH = "Xenova/all-MiniLM-L6-v2"
 ENGLISH = Model(
@@ -36,21 +30,42 @@ ENGLISH = Model(
         ),
     ),
 )
-_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+def _convert(downloads: Path, folder: Path) -> None:
+    from safetensors.numpy import load_file
+
+    from models.bert_to_onnx import distilled_embedder
+
+    weights, dense = (load_file(downloads / name) for name in ("model.safetensors", _DENSE))
+    graph = distilled_embedder(weights, dense, layers=6, heads=12)
+    (folder / _GRAPH).write_bytes(graph.SerializeToString())
+    shutil.copy(downloads / "tokenizer.json", folder)
+
+
+# Between languages it finds the right row a tenth more often than multilingual MiniLM does.
+_MULTILINGUAL = "sentence-transformers/distiluse-base-multilingual-cased-v2"
 MULTILINGUAL = Model(
-    "paraphrase-multilingual-minilm-l12-v2-int8-pieces",
+    "distiluse-base-multilingual-cased-v2-int8",
     (
         HubFile(
             _MULTILINGUAL,
-            "onnx/model_quint8_avx2.onnx",
-            "98a01d88b7de996cdea58c32ca71208c09968d143798814b2ea09d3439dc334f",
+            "model.safetensors",
+            "e8c2aed21297045330bd7c36ad1fee2ca8a7c527ac94cf19d20c3dd2bee564d7",
         ),
         HubFile(
             _MULTILINGUAL,
-            _PIECES,
-            "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
+            "2_Dense/model.safetensors",
+            "0a21b1ce908e772ebf09f93c20ca09524c32706e9918d9c0169a3f0663b191ed",
+            _DENSE,
+        ),
+        HubFile(
+            _MULTILINGUAL,
+            "tokenizer.json",
+            "5b4e1a8171c81dfd666ae40265b9530c6e0b3d53923fe8ac493dcc84229adf81",
         ),
     ),
+    _convert,
 )
 
 
@@ -58,49 +73,35 @@ def embedding_model(language: str) -> Model:
     return ENGLISH if language == "en" else MULTILINGUAL
 
 
-def _tokeniser(file: Path) -> Callable[[str], list[int]]:
-    """Its ids include those of a text's start and end."""
-    if file.name == _PIECES:  # The same vocabulary as tokenizer.json, in a tenth of the memory.
-        from sentencepiece import SentencePieceProcessor
-
-        pieces = SentencePieceProcessor(model_file=str(file))
-        return lambda text: [
-            _START,
-            *(each + 1 if each else _UNKNOWN for each in pieces.encode(text)[: MAX_TOKENS - 2]),
-            _END,
-        ]
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_file(str(file))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(MAX_TOKENS)
-    return lambda text: list(tokenizer.encode(text).ids)
-
-
 class Embedder:
     def __init__(self, runtime: Runtime, model: Model) -> None:
+        from tokenizers import Tokenizer
+
         folder = runtime.store.path(model)
         self.name = model.name
-        self._session = runtime.onnx(folder / model.sources[0].filename)
+        self._session = runtime.onnx(folder / _GRAPH)
+        self._is_ours = model.convert is not None  # Our graph takes the mean itself.
         try:
-            self._ids = _tokeniser(folder / model.sources[1].filename)
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         except Exception as error:  # tokenizers raises nothing narrower
             raise ModelError(
                 f"The tokenizer in {folder} could not be loaded ({error}). "
                 "Delete that folder and run `avatar fetch`."
             ) from error
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(MAX_TOKENS)
 
     def is_word(self, word: str) -> bool:
         """Whether it is common enough for the model to know it whole."""
-        return len(self._ids(word)[1:-1]) == 1
+        return len(self._tokenizer.encode(word, add_special_tokens=False).ids) == 1
 
     def embed(self, text: str) -> Vectors:
         """One text a call: a quantised model scales by the batch, so neighbours would change it."""
-        ids = np.array([self._ids(text)], np.int64)
-        inputs = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-        }
-        mean: Vectors = self._session.run(None, inputs)[0][0].mean(axis=0)
+        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
+        mean: Vectors
+        if self._is_ours:
+            mean = self._session.run(None, {"ids": ids[0]})[0][0]
+        else:
+            masks = {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+            mean = self._session.run(None, {"input_ids": ids} | masks)[0][0].mean(axis=0)
         return mean / np.linalg.norm(mean)

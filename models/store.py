@@ -34,10 +34,11 @@ class HubFile:
     repo: str
     path: str
     sha256: str | None  # None for a model that the operator chose
+    saved_as: str = ""  # If another file of the model has its name.
 
     @property
     def filename(self) -> str:
-        return self.path.rpartition("/")[2]
+        return self.saved_as or self.path.rpartition("/")[2]
 
     def download(self, target: Path, report: Report) -> None:
         endpoint = os.environ.get("HF_ENDPOINT", "https://huggingface.co")

@@ -17,11 +17,12 @@ _SAMPLE = 4000  # Examples, which are enough to show how a kiosk's questions var
 _COMMON_SHARE = 0.85  # Of what all rows share, such as the kiosk's topic, which is taken off.
 _FEW_ROWS = 5  # The mean of so few says as much of them as of the topic.
 _WHITENING = 0.5
+_FOREIGN_WHITENING = 1.5  # Wording does not carry over to another language at all.
 _FEW_EXAMPLES = 400  # How examples vary within rows is half trusted when it is seen in so many.
 _RIDGE = 0.1
 _MOST_VOTERS = 150  # More rows would shrink every vote, and so change what a vote means.
 _USUAL_TIGHTNESS, _USUAL_WEIGHT = 0.65, 2
-_COVERAGE_A_COSINE, _COSINE_OF_NO_COVERAGE = 0.8, 0.2  # How they go together in one language.
+_COVERAGE_A_COSINE, _COSINE_OF_NO_COVERAGE = 1.1, 0.2  # How they go together in one language.
 _BLOCK = 512  # Examples at a time, which bounds memory for a large sheet.
 
 
@@ -146,7 +147,8 @@ class Rows:
         residuals = self._examples[sample] - self._means[self._owners[sample]]
         scatter, size = residuals.T @ residuals, residuals.shape[1]
         spare = len(self._owners) - len(self._ids)
-        weight = _WHITENING * size * spare / (spare + _FEW_EXAMPLES) / max(scatter.trace(), 1e-9)
+        strength = _FOREIGN_WHITENING if 2 * len(self._foreign) > len(self._ids) else _WHITENING
+        weight = strength * size * spare / (spare + _FEW_EXAMPLES) / max(scatter.trace(), 1e-9)
         values, directions = np.linalg.eigh(weight * scatter + np.eye(size))
         return np.asarray(directions / np.sqrt(values), np.float32)
 
