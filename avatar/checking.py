@@ -27,6 +27,7 @@ from avatar.kiosk.skills import read_skills
 from avatar.kiosk.tables import read_table_file, table_files, table_warnings
 from avatar.kiosk.translations import translation_warnings
 from avatar.lineup import agent_names, kiosk_models
+from avatar.voices import voice_warnings
 from models.embedding import Embedder, embedding_model
 from models.runtime import Runtime
 from models.store import ModelError
@@ -96,6 +97,8 @@ class Review:
             self.warnings += pack_warnings(kiosk.folder, packs)
         kiosk_phrases(kiosk)
         kiosk_models(kiosk, agent_names(kiosk))  # Refuses a voice or an agent that there is not.
+        if not self.faults:
+            self.warnings += voice_warnings(kiosk, self._runtime.store)
 
     def _skills_and_sheet(self) -> None:
         skills = None

@@ -12,12 +12,13 @@ from urllib.parse import quote
 from avatar.errors import InputError
 from avatar.fetching import fetch_models
 from avatar.gateway.access import Access
-from avatar.kiosk.content import suggestions
+from avatar.kiosk.content import Suggestions, suggestions
 from avatar.kiosk.folder import Kiosk, open_kiosk
 from avatar.kiosk.versions import Versions, first_version
 from avatar.lineup import agent_names, kiosk_models
 from avatar.processes.child import BROKER
 from avatar.processes.supervisor import Supervisor
+from avatar.voices import fetch_new_voices
 from bus.address import BrokerAddress
 from models.runtime import Device, Runtime
 from models.store import Store
@@ -51,7 +52,7 @@ class Plan:
     broker: BrokerAddress
     supervisor: Supervisor
     console_token: str = field(repr=False)
-    suggestions: tuple[str, ...]  # Until nlp reports its own.
+    suggestions: Suggestions  # Until nlp reports its own.
 
     @property
     def console_url(self) -> str:
@@ -69,6 +70,8 @@ def launch(options: Options) -> Iterator[Plan]:
     children = agents if options.broker else (BROKER, *agents)
     with _listen(host, options.port) as listener, contextlib.ExitStack() as closing:
         fetch_models(kiosk_models(kiosk, agents), Store())
+        if options.workers:
+            fetch_new_voices(kiosk, Store())
         url = access.proxy or _url(host, listener.getsockname()[1], tls=bool(options.certificate))
         owner = "{}-{}".format(*listener.getsockname())
         versions = Versions(kiosk.folder, owner, Runtime())

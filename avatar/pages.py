@@ -12,7 +12,7 @@ from starlette.staticfiles import StaticFiles
 
 from avatar.errors import InputError
 from avatar.kiosk.branding import PICTURE_SUFFIXES, description, logo, slides
-from avatar.kiosk.content import read_content, suggestions
+from avatar.kiosk.content import Suggestions, read_content, suggestions
 from avatar.kiosk.folder import Kiosk
 from avatar.kiosk.look import DEFAULT_AVATAR, VISEME_MAPS, WEB, avatar_file
 
@@ -29,7 +29,7 @@ _INERT = {"Content-Security-Policy": "sandbox"}  # An SVG opened by itself could
 _FOR_ANY_PAGE = {"Access-Control-Allow-Origin": "*"}  # Only for files that are the same everywhere.
 
 _Endpoint = Callable[[Request], Awaitable[Response]]
-_Offered = Callable[[], tuple[str, ...]]
+_Offered = Callable[[], Suggestions]
 
 
 def page_routes(kiosk: Kiosk, offered: _Offered | None = None) -> list[BaseRoute]:
@@ -88,9 +88,20 @@ class _Configuration:
         self._offered = offered or (lambda: suggestions(read_content(kiosk)))
 
     async def get(self, _: Request) -> Response:
-        return JSONResponse(self._settings() | {"suggestions": self._offered()}, headers=_FRESH)
+        return JSONResponse(self._settings(self._offered()), headers=_FRESH)
 
-    def _settings(self) -> dict[str, Any]:
+    def _language(self, code: str, offered: Suggestions) -> dict[str, Any]:
+        pack, page = self._kiosk.pack(code), self._kiosk.settings.page
+        is_default = code == self._kiosk.settings.language
+        welcome = page.welcome if is_default else page.welcome_in.get(code)
+        return {
+            "code": code,
+            "name": pack.about.name,
+            "words": pack.page | ({"welcome": welcome} if welcome else {}),
+            "suggestions": offered.get("" if is_default else code, ()),
+        }
+
+    def _settings(self, offered: Suggestions) -> dict[str, Any]:
         settings = self._kiosk.settings
         page = settings.page
         # Faces and hands need few pixels. A third-party agent may want to read a page.
@@ -99,11 +110,8 @@ class _Configuration:
         return {
             "name": self._kiosk.name,
             "language": settings.language,
-            "languages": [
-                {"code": pack.code, "name": pack.about.name, "words": pack.page}
-                for pack in map(self._kiosk.pack, settings.languages)
-            ],
-            "welcome": page.welcome,
+            "languages": [self._language(code, offered) for code in settings.languages],
+            "suggestions": offered[""],
             "logo": logo(self._kiosk),
             "slides": [
                 {"picture": slide.picture, "description": description(slide), "text": slide.text}

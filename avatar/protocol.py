@@ -27,7 +27,7 @@ class Hello(Message, frozen=True, tag="hello"):
     rate: Annotated[int, Meta(ge=4_000, le=384_000, description="Microphone, in Hz.")] = 16_000
     token: str | None = None
     context: Annotated[Any, Meta(description="Text or any JSON, for the language model.")] = None
-    language: Label = ""
+    language: Annotated[Label, Meta(description='Of the first visit, as "de" or "de-CH".')] = ""
     voice: Label = ""
     participant: Label = ""
     condition: Label = ""
@@ -99,6 +99,12 @@ class Gesture(Message, frozen=True, tag="gesture"):
     name: Name
 
 
+class Language(Message, frozen=True, tag="language"):
+    """From a client, the visitor chooses it. From the engine, the visit is now in it."""
+
+    language: Name
+
+
 class ToolResult(Message, frozen=True, tag="tool.result"):
     """Answers `tool.call`, with any JSON or with an `error`."""
 
@@ -109,7 +115,7 @@ class ToolResult(Message, frozen=True, tag="tool.result"):
 
 ClientMessage = (
     Hello | Text | Select | Talk | Played | Inspect | StartOver | Touch | Ping
-    | Say | Stop | Express | Gesture | ToolResult
+    | Say | Stop | Express | Gesture | ToolResult | Language
 )  # fmt: skip
 
 
@@ -117,6 +123,7 @@ class Ready(Message, frozen=True, tag="ready"):
     """Answers `hello`. A snapshot follows: `state`, `status`, `show`, `expression`, `gaze`."""
 
     session: str
+    languages: Annotated[tuple[str, ...], Meta(description="Codes, the default first.")] = ()
 
 
 class AvatarState(Message, frozen=True, tag="state"):
@@ -149,6 +156,7 @@ class Turn(Message, frozen=True, tag="turn"):
     gestures: tuple[str, ...]
     people: int
     engaged: bool
+    language: str
 
 
 class ToolCall(Message, frozen=True, tag="tool.call"):
@@ -170,6 +178,7 @@ class SpeechStart(Message, frozen=True, tag="speech.start"):
     track_ms: int | None = None
     track_rtp: int | None = None
     asks: tuple[str, ...] = ()
+    language: Annotated[str, Meta(description="Of `text`. It is always sent.")] = ""
 
 
 class SpeechText(Message, frozen=True, tag="speech.text"):
@@ -293,7 +302,7 @@ EngineMessage = (
     Ready | AvatarState | Status | Transcript | Turn | ToolCall | VisitBegin
     | SpeechStart | SpeechText | SpeechMarks | SpeechPause | SpeechResume | SpeechStop | SpeechEnd
     | Gaze | Expression | Gesture | Show | Progress | VisitEnd | Pong | Inspected | Error
-    | ArkitNames | Arkit
+    | ArkitNames | Arkit | Language
 )  # fmt: skip
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from agents.speaker.rendering import Piece
-from agents.speaker.sentences import Sentence
+from agents.speaker.sentences import Line
 from bus.core import Cancel, Done, Failed, Input, Job, Output, Part
 from bus.events import Decision, Introduction, Marks, Reply, Speech, SpeechDone, Viseme, Word
 
@@ -24,8 +24,8 @@ class _Utterance:
     speed: float
     voice: str
     more: bool = True
-    waiting: deque[Sentence] = field(default_factory=deque)
-    rendering: Sentence | None = None
+    waiting: deque[Line] = field(default_factory=deque)
+    rendering: Line | None = None
     pause_ms: int = 0  # Owed before the next sound. After the last, it would only hold up the turn.
     samples: int = 0  # Sent so far.
 
@@ -34,8 +34,8 @@ class SpeakerCore:
     def __init__(
         self,
         rate: int,
-        split: Callable[[str, str], Sequence[Sentence]],
-        job_for: Callable[[Sentence, float, str], Job],
+        split: Callable[[Reply, str], Sequence[Line]],
+        job_for: Callable[[Line, float, str], Job],
     ) -> None:
         """Both functions take the name of the voice last."""
         self._voice = ""
@@ -69,7 +69,8 @@ class SpeakerCore:
             case Part(value=piece):
                 return self._publish(utterance, piece)
             case Done() if utterance.rendering:
-                utterance.pause_ms = utterance.rendering.pause_ms if utterance.samples else 0
+                pause_ms = utterance.rendering.sentence.pause_ms
+                utterance.pause_ms = pause_ms if utterance.samples else 0
                 utterance.rendering = None
                 return self._go_on(utterance)
             case Failed():
@@ -78,7 +79,7 @@ class SpeakerCore:
 
     def _add_text(self, utterance: _Utterance, decision: Decision) -> list[Output]:
         utterance.more = decision.more
-        utterance.waiting.extend(self._split((decision.reply or Reply()).text, utterance.voice))
+        utterance.waiting.extend(self._split(decision.reply or Reply(), utterance.voice))
         return [] if utterance.rendering else self._go_on(utterance)
 
     def _go_on(self, utterance: _Utterance) -> list[Output]:

@@ -26,10 +26,16 @@ class Sentence:
         return _FULL_STOP_MS if _ends_sentence("".join(self.spoken)) else 0
 
 
-def sentences(text: str, reader: Reader) -> list[Sentence]:
-    """Together they hold every item of `text.split()`, in order."""
+@dataclass(frozen=True)
+class Line:
+    sentence: Sentence
+    language: str = ""  # Empty for the kiosk's default.
+
+
+def sentences(text: str, reader: Reader | None) -> list[Sentence]:
+    """Together they hold every item of `text.split()`, in order. A caption needs no reader."""
     written = text.split()
-    spoken = [word[:LONGEST_CHARS] for word in reader.read(text)]
+    spoken = [word[:LONGEST_CHARS] for word in (reader.read(text) if reader else written)]
     line_ends = set(itertools.accumulate(len(line.split()) for line in text.splitlines()))
     for last in (end - 1 for end in line_ends - {0, len(written)}):
         if spoken[last][-1:].isalnum() and not spoken[last + 1][:1].islower():

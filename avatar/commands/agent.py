@@ -25,6 +25,7 @@ def agent(
     from avatar.lineup import agent_names, kiosk_models
     from avatar.processes.supervisor import new_worker_id
     from avatar.processes.worker import AgentProcess
+    from avatar.voices import fetch_new_voices
     from models.runtime import Runtime
 
     logs.configure(name)
@@ -35,5 +36,7 @@ def agent(
         raise InputError(f"This kiosk has no agent {name!r}. Choose from {', '.join(names)}.")
     address = reachable_broker(broker)
     fetch_models(kiosk_models(opened, [name]), runtime.store)
+    if name == "speaker":
+        fetch_new_voices(opened, runtime.store)
     with contextlib.suppress(KeyboardInterrupt):
         process.run(new_worker_id(name), address, runtime)

@@ -16,8 +16,10 @@ def fetch(
     from avatar.fetching import fetch_models
     from avatar.kiosk.folder import open_kiosk
     from avatar.lineup import agent_names, kiosk_models
+    from avatar.voices import fetch_voices
     from models.store import Store
 
     opened, store = open_kiosk(kiosk), Store(to)
     fetch_models(kiosk_models(opened, agent_names(opened)), store)
+    fetch_voices(opened, store)
     print(f"The models of {opened.name} are in {store.folder}")

@@ -130,6 +130,7 @@ class Worker:
         self.device = ""
         self.content_fault = ""
         self.suggestions: tuple[str, ...] | None = None
+        self.suggestions_in: dict[str, tuple[str, ...]] = {}
         self._name = name
         self._id = worker_id
         self._agent = agent
@@ -168,6 +169,7 @@ class Worker:
                 dropped=dict(self.bus.dropped),
                 content_fault=self.content_fault,
                 suggestions=self.suggestions,
+                suggestions_in=self.suggestions_in,
             )
         )
 

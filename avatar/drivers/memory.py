@@ -18,5 +18,9 @@ def _release(sessions: Sized) -> None:
     if len(sessions):
         return
     gc.collect()  # A WebRTC connection is a cycle of objects that hold codecs' buffers.
+    trim_heap()
+
+
+def trim_heap() -> None:
     if platform.libc_ver()[0] == "glibc":  # It keeps the gaps between blocks that are in use.
         ctypes.CDLL(None).malloc_trim(0)

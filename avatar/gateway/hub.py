@@ -55,7 +55,9 @@ class Hub:
         self._agents = agent_names(kiosk)
         self._limit = kiosk.settings.limits.sessions
         self._settings = kiosk.settings
-        self._apology = kiosk_phrases(kiosk)["unavailable"]
+        self._apologies = {
+            code: kiosk_phrases(kiosk, code)["unavailable"] for code in kiosk.settings.languages
+        }
         self._keeper = keeper
         self._sessions: dict[str, Session] = {}
         self._leaving: set[str] = set()
@@ -88,7 +90,7 @@ class Hub:
         if self.is_full:
             raise Busy(f"This kiosk serves at most {self._limit} sessions. Try again shortly.")
         session = Session(
-            link, self.bus, self._agents, self.observers, self._apology, self._settings
+            link, self.bus, self._agents, self.observers, self._apologies, self._settings
         )
         session.recording = self.is_recording()
         self._sessions[session.id] = session

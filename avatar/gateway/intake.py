@@ -17,6 +17,7 @@ from bus.events import (
     ClientCommand,
     Event,
     Introduction,
+    LanguageChoice,
     Selection,
     StartOver,
     Talk,
@@ -25,6 +26,7 @@ from bus.events import (
     TypedText,
     Video,
 )
+from languages.packs import language_code
 
 _FRAME_PERIOD_MS = 100  # Vision takes the first frame of each, so the rest are skipped unsent.
 _SOUND_BURST_S = 60  # A recorded question may be sent at once; a flood of them may not.
@@ -59,6 +61,7 @@ class Intake:
         self._sound_s = Allowance(per_s=2, burst=_SOUND_BURST_S)
         self._touches = Allowance(_TOUCHES_PER_S, burst=_TOUCHES_PER_S)
         self._frame_period = -1
+        self._greeted_in = ""
         self._is_introduced = self._is_streaming = False
         self._complaints = Allowance(_COMPLAINTS_PER_S, burst=10 * _COMPLAINTS_PER_S)
 
@@ -132,6 +135,8 @@ class Intake:
                 self._request(Selection(choice=message.id))
             case protocol.Talk():
                 self._request(Talk(down=message.down))
+            case protocol.Language(language):
+                self._request(LanguageChoice(language=self._known(language)))
             case protocol.StartOver():
                 self._request(StartOver())
             case protocol.Touch() if self._touches.take(self._session.now_ms()):
@@ -163,6 +168,17 @@ class Intake:
             self._is_introduced = True
             self._session.introduce(introduction)
         self._session.animate(hello.arkit_fps)
+        # Last, so that an unknown one costs nothing else. Said again, it is no new choice.
+        if hello.language and (language := self._known(hello.language)) != self._greeted_in:
+            self._greeted_in = language
+            if len(settings.languages) > 1:
+                self._session.begin_in(language)
+
+    def _known(self, language: str) -> str:
+        codes = self._session.settings.languages
+        if (code := language_code(language)) not in codes:
+            raise Refusal("bad_message", f"`language` must be one of: {', '.join(codes)}.")
+        return code
 
     def _bounded(self, name: str, value: object) -> str:
         try:

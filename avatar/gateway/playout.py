@@ -31,6 +31,7 @@ class Playout:
         self.add_text(reply)
         self.answers = reply.answers
         self.asks = reply.asks
+        self.language = reply.language
         self.more = more  # More text is to come.
         self.rate = 22_050  # Until the first audio says.
         self.complete = False  # No more audio is to come.

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import secrets
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -30,6 +30,7 @@ from bus.events import (
     Introduction,
     Joined,
     JournalEntry,
+    LanguageChoice,
     Marks,
     Media,
     Missed,
@@ -57,7 +58,7 @@ class Session:
         bus: Connection,
         agents: Iterable[str],
         observer: Observer,
-        apology: str,
+        apologies: Mapping[str, str],
         settings: Settings,
     ) -> None:
         self.id = secrets.token_hex(8)
@@ -75,7 +76,7 @@ class Session:
         self._settled = asyncio.Event()
         self._animator = Animator(link.send, self.now_ms, settings.page.shapes)
         self._ticking: asyncio.Task[None] | None = None
-        self._stage = Stage(self._animator.send, apology=apology)
+        self._stage = Stage(self._animator.send, language=settings.language, apologies=apologies)
         self._ledger = Ledger()
         self._dictation = Dictation(settings.limits.say_chars)
         self._introduction: Introduction | None = None
@@ -108,7 +109,7 @@ class Session:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._settled.wait(), _SEATING_S)
         self._is_ready = True
-        self.send(protocol.Ready(self.id))
+        self.send(protocol.Ready(self.id, self.settings.languages))
         self.send(protocol.AvatarState("idle"))
         self.update_status(repeat=True)
         self.send(protocol.Show((), ()))
@@ -164,6 +165,11 @@ class Session:
     def introduce(self, introduction: Introduction) -> None:
         self._introduction = introduction
         self.publish(introduction)
+
+    def begin_in(self, language: str) -> None:
+        """An arbitrator that has yet to join learns it from the status."""
+        self._status = replace(self._status, language=language)
+        self.publish(LanguageChoice(language=language, by="hello"))
 
     def dictate(self, say: protocol.Say) -> None:
         self._carry_out(self._dictation, self._dictation.add(say.text, say.more, self.now_ms()))
@@ -228,6 +234,7 @@ class Session:
             self.visit_over.set()
         self._status = replace(
             self._status,
+            language=decision.language,
             decided_ms=decision.end_ms,
             last_visit=max(self._status.last_visit, decision.visit),
             in_visit=not self.visit_over.is_set(),

@@ -1,6 +1,6 @@
 """Carries out decisions: tells the client what to show and play, and reports what was played."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
 from avatar import protocol
@@ -32,10 +32,18 @@ _STREAM_DEADLINE_MS = 30_000  # Likewise while a language model may still be wri
 class Stage:
     """A core like any other, but for `send`, which takes what goes to the client."""
 
-    def __init__(self, send: Send, echo_reference: bool = True, apology: str = "") -> None:
-        """`apology` is shown for a request that is lost while there is no arbitrator to say so."""
+    def __init__(
+        self,
+        send: Send,
+        echo_reference: bool = True,
+        language: str = "en",
+        apologies: Mapping[str, str] | None = None,
+    ) -> None:
+        """`language` is the default. `apologies`, by language, are shown for a request that is
+        lost while there is no arbitrator to say so."""
         self.last_utterance = 0
-        self._apology = apology
+        self._default = self._language = language
+        self._apologies = apologies or {}
         self._captioned = False  # Words of a turn that is still open are on the screen.
         self._send = send
         self._echo_reference = echo_reference
@@ -58,8 +66,9 @@ class Stage:
                 self._adapt(item)
             case Missed():
                 self._take_back_caption()
-                if ARBITRATOR in self._down and self._apology:
-                    self._begin(self.last_utterance + 1, Reply(text=self._apology), False, now_ms)
+                if ARBITRATOR in self._down and (text := self._apologies.get(self._language)):
+                    apology = Reply(text=text, language=self._language)
+                    self._begin(self.last_utterance + 1, apology, False, now_ms)
                     assert self._playout
                     _close(self._playout, failed=False)
             case Progress():
@@ -76,13 +85,16 @@ class Stage:
 
     def _carry_out(self, decision: Decision, now_ms: int) -> None:
         self.last_utterance = max(self.last_utterance, decision.utterance)
+        if (language := decision.language or self._default) != self._language:
+            self._language = language
+            self._send(protocol.Language(language))
         if decision.turn and decision.action != "ignore":
             self._captioned = False
             self._send(protocol.Transcript(decision.turn.text, final=True))
         elif decision.turn:
             self._take_back_caption()
         self._captioned |= decision.action == "caption"
-        if message := _as_message(decision):
+        if message := _as_message(decision, language):
             self._send(message)
         elif decision.action == "say" and decision.reply:
             self._begin(decision.utterance, decision.reply, decision.more, now_ms)
@@ -154,7 +166,8 @@ class Stage:
         if not playout.started:
             playout.started = True
             start = (number, playout.text, playout.answers, playout.rate)
-            self._send(protocol.SpeechStart(*start, asks=playout.asks))
+            language = playout.language or self._default
+            self._send(protocol.SpeechStart(*start, asks=playout.asks, language=language))
             self._report(playout, "started")
         for marks in playout.unsent_marks:
             self._send(protocol.SpeechMarks(number, marks.visemes, marks.words))
@@ -214,7 +227,7 @@ def _close(playout: Playout, failed: bool) -> None:
     playout.failed = failed and playout.has_audio
 
 
-def _as_message(decision: Decision) -> protocol.Message | None:
+def _as_message(decision: Decision, language: str) -> protocol.Message | None:
     match decision.action:
         case "state":
             return protocol.AvatarState(decision.value)  # type: ignore[arg-type]
@@ -230,7 +243,7 @@ def _as_message(decision: Decision) -> protocol.Message | None:
             choices = (protocol.Choice(c.id, c.label, c.number) for c in decision.choices)
             return protocol.Show(decision.cards, tuple(choices))
         case "relay" if decision.turn:
-            return _as_turn(decision.turn, decision.evidence)
+            return _as_turn(decision.turn, decision.evidence, language)
         case "begin_visit":
             return protocol.VisitBegin()
         case "end_visit":
@@ -238,7 +251,7 @@ def _as_message(decision: Decision) -> protocol.Message | None:
     return None
 
 
-def _as_turn(turn: Turn, evidence: Sequence[Evidence]) -> protocol.Turn:
+def _as_turn(turn: Turn, evidence: Sequence[Evidence], language: str) -> protocol.Turn:
     words, presence, *gestures = evidence
     return protocol.Turn(
         turn.text,
@@ -249,6 +262,7 @@ def _as_turn(turn: Turn, evidence: Sequence[Evidence]) -> protocol.Turn:
         tuple(each.fields["gesture"] for each in gestures),
         presence.fields["people"],
         presence.fields["engaged"],
+        language,
     )
 
 

@@ -5,7 +5,7 @@ import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -27,6 +27,8 @@ from avatar.kiosk.sheet import Sheet, link_faults, read_sheet
 from avatar.kiosk.skills import read_skills
 from avatar.kiosk.tables import of_kiosk, read_tables
 from models.runtime import Runtime
+
+Suggestions = dict[str, tuple[str, ...]]  # By language, with "" for the default.
 
 _MAX_NAMES = 8  # Each costs Whisper time, and tempts it to hear that name in noise.
 _MAX_SUGGESTIONS = 4
@@ -82,10 +84,15 @@ def folder_cache(folder: Path, runtime: Runtime) -> Cache:
     return Cache(runtime.cache / "nlp" / hashlib.sha256(os.fsencode(folder)).hexdigest()[:16])
 
 
-def fixed_texts(content: Content) -> tuple[str, ...]:
-    """What may be said word for word, and so can be rendered ahead: phrases, then answers."""
-    phrases = [text for text in content.phrases.values() if not BLANK.search(text)]
-    return tuple(dict.fromkeys((*phrases, *(row.answer for row in content.rows))))
+def fixed_texts(content: Content, further: str = "") -> tuple[str, ...]:
+    """What may be said word for word, and so can be cached: phrases, then answers.
+
+    They are the default language's, unless a `further` one is named.
+    """
+    phrases = content.other_phrases[further] if further else content.phrases
+    whole = (text for text in phrases.values() if not BLANK.search(text))
+    answers = (row.translation(further).answer if further else row.answer for row in content.rows)
+    return tuple(dict.fromkeys(filter(None, (*whole, *answers))))
 
 
 def kiosk_names(kiosk: Kiosk, content: Content | None = None) -> tuple[str, ...]:
@@ -120,7 +127,22 @@ def _table_names(content: Content) -> Iterator[str]:
             yield from (name for name in names if name[:1].isupper())
 
 
-def suggestions(content: Content) -> tuple[str, ...]:
-    """Questions to offer on the screen: the first example of each of the first lasting rows."""
-    rows = (row for row in content.rows if row.questions and not row.is_dated)
-    return tuple(row.questions[0] for row in islice(rows, _MAX_SUGGESTIONS))
+def suggestions(content: Content) -> Suggestions:
+    """Questions to offer on the screen: the first example of each of the first lasting rows.
+
+    A further language gets only examples of its own, since any other would change the language.
+    """
+    rows = [row for row in content.rows if not row.is_dated]
+    offered = {"": _firsts(row.questions for row in rows)}
+    asked = (question for row in content.rows for question in row.questions)
+    in_default = set(map(plain, asked)) if content.other_phrases else set()
+    for code in content.other_phrases:
+        offered[code] = _firsts(
+            [each for each in row.translation(code).questions if plain(each) not in in_default]
+            for row in rows
+        )
+    return offered
+
+
+def _firsts(examples: Iterable[Sequence[str]]) -> tuple[str, ...]:
+    return tuple(islice((each[0] for each in examples if each), _MAX_SUGGESTIONS))

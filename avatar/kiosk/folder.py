@@ -15,6 +15,7 @@ from avatar.kiosk.names import CONFIGS as CONFIGS
 from avatar.kiosk.names import Names, claim_names, find_names
 from avatar.kiosk.packs import files_of, read_packs
 from avatar.kiosk.settings import Settings
+from avatar.kiosk.suffixes import check_suffixes, gather_suffixes
 from languages.packs import Pack, use, with_files
 
 
@@ -62,11 +63,15 @@ def read_kiosk(folder: Path | None, *, claim: bool = False) -> Kiosk:
     file = folder / "kiosk.toml"
     tables = read_toml(file) if file.exists() else {}
     try:
+        gather_suffixes(tables)
         settings = msgspec.convert(tables, Settings)
+        check_suffixes(settings)
     except msgspec.ValidationError as error:
         wrong_value = f"{str(error).replace('$.', '')}. Correct that setting or delete it."
         cause = next(_unknown_keys(tables, inspect.type_info(Settings)), wrong_value)
         raise InputError(f"{file}: {cause}") from error
+    except ValueError as error:
+        raise InputError(f"{file}: {error}") from error
     packs, code = read_packs(folder, settings), settings.language
     if not (settings.speaker.voice or with_files(code, files_of(code, packs)).about.voice):
         raise InputError(

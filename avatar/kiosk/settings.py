@@ -29,6 +29,7 @@ class Slide(_Table, frozen=True, kw_only=True):
 
 class PageSettings(_Table, frozen=True, kw_only=True):
     welcome: str = ""  # The heading while nothing is being said. The language's own by default.
+    welcome_in: dict[str, str] = {}  # By further language. Written as `welcome_de`.
     logo: str = ""  # In pictures/. By default the one named "logo", if there is one.
     slides: tuple[Slide, ...] | None = None  # For the idle screen. By default, pictures/slides/.
     slide_s: Annotated[float, Meta(ge=2, le=3600)] = 8

@@ -4,16 +4,17 @@ import asyncio
 from collections.abc import Callable, Iterable
 
 from avatar.drivers.live import HEARTBEAT_S
+from avatar.kiosk.content import Suggestions
 from bus.events import Heartbeat
 
 
 class ContentStatus:
-    def __init__(self, beats: Callable[[], Iterable[Heartbeat]], offered: tuple[str, ...]) -> None:
+    def __init__(self, beats: Callable[[], Iterable[Heartbeat]], offered: Suggestions) -> None:
         self._beats = beats
         self._suggestions = offered
         self._faults: dict[str, str] = {}  # By agent.
 
-    def suggestions(self) -> tuple[str, ...]:
+    def suggestions(self) -> Suggestions:
         self._update()
         return self._suggestions
 
@@ -31,4 +32,4 @@ class ContentStatus:
         for beat in sorted(self._beats(), key=lambda beat: (beat.content_fault, beat.worker)):
             self._faults[beat.agent] = beat.content_fault
             if beat.suggestions is not None:
-                self._suggestions = beat.suggestions
+                self._suggestions = {"": beat.suggestions, **beat.suggestions_in}

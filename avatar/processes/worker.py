@@ -105,7 +105,8 @@ class AgentProcess:
     def _report(self, worker: Worker) -> None:
         worker.content_fault = self._versions.fault.encode(errors="replace").decode()[:2000]
         if self._name == "nlp":
-            worker.suggestions = suggestions(self._version.content)
+            worker.suggestions_in = suggestions(self._version.content)
+            worker.suggestions = worker.suggestions_in.pop("")
 
 
 def _says_the_same(new: Version, old: Version) -> bool:

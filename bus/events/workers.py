@@ -14,6 +14,7 @@ class Heartbeat(Event, frozen=True, kw_only=True, tag="worker.heartbeat"):
     dropped: dict[str, int] = {}  # By queue, since it started.
     content_fault: str = ""  # Why it keeps to an earlier version of the kiosk's content.
     suggestions: tuple[str, ...] | None = None  # From nlp: questions for the page to offer.
+    suggestions_in: dict[str, tuple[str, ...]] = {}  # Likewise, by further language.
 
 
 class Seat(Value, frozen=True, kw_only=True):

@@ -25,13 +25,17 @@ _AUDIBLE = 160  # Of 32,767. Under the quietest first consonant, and over the vo
 Floats = NDArray[np.float32]
 
 
+def fingerprint(folder: Path) -> str:
+    return f"{folder.name} {version('piper-tts')}"
+
+
 class Piper:
     """A `Synthesiser`."""
 
     def __init__(self, folder: Path, runtime: Runtime) -> None:
         config = json.loads((folder / CONFIG).read_bytes())
         self.rate: int = config["audio"]["sample_rate"]
-        self.fingerprint = f"{folder.name} {version('piper-tts')}"
+        self.fingerprint = fingerprint(folder)
         self._language: str = config["espeak"]["voice"]
         self._ids: dict[str, list[int]] = config["phoneme_id_map"]
         self._scales: dict[str, float] = config["inference"]

@@ -1,5 +1,8 @@
 """Where Piper's voices come from."""
 
+import subprocess
+import sys
+from functools import partial
 from pathlib import Path
 
 from models.store import HubFile, Model
@@ -32,7 +35,8 @@ def voice_model(name: str) -> Model:
     path = f"{locale.partition('_')[0]}/{locale}/{speaker}/{quality}/{name}.onnx"
     graph_sha256, config_sha256 = _PINNED.get(name, (None, None))
     sources = HubFile(_REPO, f"{path}.json", config_sha256), HubFile(_REPO, path, graph_sha256)
-    return Model(f"piper-{name}-2", sources, _convert)
+    convert = _convert if name in _PINNED else partial(_convert_and_try, locale)
+    return Model(f"piper-{name}-2", sources, convert)
 
 
 def _convert(downloads: Path, folder: Path) -> None:
@@ -41,3 +45,12 @@ def _convert(downloads: Path, folder: Path) -> None:
     parts = (folder / name for name in (TEXT_GRAPH, FLOW_GRAPH, VOCODER_GRAPH))
     split_graph(next(downloads.glob("*.onnx")), *parts)
     (folder / CONFIG).write_bytes(next(downloads.glob("*.onnx.json")).read_bytes())
+
+
+def _convert_and_try(locale: str, downloads: Path, folder: Path) -> None:
+    """The trial has a process of its own, which takes its memory with it, and any crash."""
+    _convert(downloads, folder)
+    command = [sys.executable, "-P", "-m", "models.piper.trial", str(folder), locale]
+    result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    if result.returncode:
+        raise ValueError(result.stderr.strip().rpartition("\n")[2] or "it crashed when it spoke")

@@ -21,6 +21,14 @@ class Hub(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body[: self.server.cut_at])
 
+    def do_HEAD(self):
+        self.send_response(302)
+        self.send_header("Location", "/storage")
+        self.send_header("ETag", "0" * 64)
+        if self.server.tag:
+            self.send_header("X-Linked-Etag", f'"{self.server.tag}"')
+        self.end_headers()
+
     def log_message(self, *_):
         pass
 
@@ -29,6 +37,7 @@ class Hub(BaseHTTPRequestHandler):
 def hub(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Hub) as server:
         server.starts, server.body, server.cut_at = [], WEIGHTS, None
+        server.tag = ""
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         yield server
@@ -56,6 +65,18 @@ def test_a_file_with_another_hash_is_thrown_away(hub, tmp_path):
         Store(tmp_path).fetch(MODEL)
     hub.body = WEIGHTS
     assert (Store(tmp_path).fetch(MODEL) / "w.bin").read_bytes() == WEIGHTS
+
+
+@pytest.mark.parametrize(
+    "digest", [hashlib.sha256(WEIGHTS), hashlib.sha1(b"blob %d\0%b" % (len(WEIGHTS), WEIGHTS))]
+)
+def test_an_unpinned_file_must_have_the_hubs_own_hash(hub, tmp_path, digest):
+    model = Model("toy", (HubFile("org/toy", "w.bin", None),))
+    hub.body, hub.tag = WEIGHTS[::-1], digest.hexdigest()
+    with pytest.raises(ModelError, match="hub's hash"):
+        Store(tmp_path).fetch(model)
+    hub.body = WEIGHTS
+    assert (Store(tmp_path).fetch(model) / "w.bin").read_bytes() == WEIGHTS
 
 
 def test_a_conversion_that_is_cut_short_leaves_no_model(hub, tmp_path):

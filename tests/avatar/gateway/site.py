@@ -134,7 +134,7 @@ class Site(Observer):
         self._speaks_until_ms = 0
         self._roster, self._workers = Roster(), {}
         link = SimpleNamespace(send=lambda item: self.messages.append((self.now_ms, item)))
-        self.session = Session(link, self, self._agents, self, "<unavailable>", Settings())
+        self.session = Session(link, self, self._agents, self, {"en": "<unavailable>"}, Settings())
         loop = SimpleNamespace(call_later=lambda s, *call: self.after(round(s * 1000), *call))
         clockwork = SimpleNamespace(get_running_loop=lambda: loop, Event=asyncio.Event)
         monkeypatch.setattr(session_module, "asyncio", clockwork)

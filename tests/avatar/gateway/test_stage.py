@@ -3,10 +3,11 @@ import pytest
 from avatar import protocol
 from avatar.drivers.virtual import VirtualDriver
 from avatar.gateway.playout import SpeechChunk
-from avatar.gateway.stage import StageAgent
+from avatar.gateway.stage import Stage, StageAgent
 from bus.events import (
     Decision,
     Marks,
+    Missed,
     Playback,
     PlayedAudio,
     Reply,
@@ -137,3 +138,15 @@ def test_one_that_is_still_being_written_stops(scene):
     scene.voice("one two three", done=False)
     scene.at(500).driver.publish(Status(down=("arbitrator",)))
     assert scene.messages[-3:] == ["speech.stop", "state", "show"]
+
+
+def test_the_gateways_own_apology_is_in_the_visits_language():
+    sent = []
+    stage = Stage(sent.append, language="fr", apologies={"fr": "Pardon.", "de": "Verzeihung."})
+    for language in "fr", "", "de", "de":
+        decision = Decision(rule="r", action="set_language", channel="session", language=language)
+        stage.handle(decision, 1)
+    assert sent == [protocol.Language("de")]
+    stage.handle(Status(down=("arbitrator",)), 2)
+    stage.handle(Missed(certain=True), 3)
+    assert (sent[-1].text, sent[-1].language) == ("Verzeihung.", "de")

@@ -7,8 +7,9 @@ from avatar.errors import InputError
 from avatar.kiosk.content import read_content
 from avatar.kiosk.folder import open_kiosk
 from avatar.lineup import speaker
-from bus.events import VISEMES, Decision, Introduction, Marks, Reply, SpeechDone
+from bus.events import VISEMES, Decision, Introduction, Marks, Reply, Speech, SpeechDone
 from models.runtime import Runtime
+from tests.agents.speaker.test_voices import GOOD
 from tests.audio_server import audio_server
 
 ANSWER = "- It is **£2.50** 🙂"
@@ -78,3 +79,30 @@ def test_a_session_gets_the_servers_voice_that_it_chose(tmp_path, runtime):
     (request,) = (json.loads(each.body) for each in server.requests)
     assert (request["voice"], request["input"]) == ("nova", "It is 2 pounds.")
     assert any(isinstance(event, Marks) for event in events)
+
+
+def sound_of(agent, reply):
+    events = []
+    driver = VirtualDriver({"speaker": agent}, events.append)
+    say = Decision(rule="test", action="say", channel="speech", utterance=1, reply=reply)
+    driver.publish(say, "arbitrator")
+    driver.run_until(20_000)
+    assert not events[-1].failed
+    return b"".join(event.pcm for event in events if isinstance(event, Speech))
+
+
+def test_further_languages_have_a_named_voice_the_servers_or_none(tmp_path, runtime):
+    with audio_server(GOOD) as server:
+        kiosk = kiosk_with(
+            tmp_path,
+            f'languages = ["en", "de", "fr", "es"]\n[speaker]\nurl = "{server.url}"\n'
+            'voice_de = "en_US-john-medium"\nvoice_fr = ""\nvoice_es = ""\n'
+            'server_voice_fr = "siwis"\n',
+        )
+        for model in (*speaker.models(kiosk), *speaker.further_models(kiosk).values()):
+            runtime.store.fetch(model)
+        agent = speaker.load(kiosk, Runtime(device="cpu", cache=tmp_path / "cache"))
+        sounds = [sound_of(agent, Reply(text="2 €.", language=code)) for code in ("de", "fr", "es")]
+    assert [any(sound) for sound in sounds] == [True, True, False]
+    (request,) = (json.loads(each.body) for each in server.requests)
+    assert (request["voice"], request["input"]) == ("siwis", "2 euros.")

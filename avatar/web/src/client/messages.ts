@@ -39,6 +39,8 @@ export interface EngineMessages {
   /** Answers `hello`. A snapshot follows: `state`, `status`, `show`, `expression`, `gaze`. */
   "ready": {
     session: string;
+    /** Codes, the default first. */
+    languages?: string[];
   };
   "state": {
     state: "asking" | "idle" | "listening" | "speaking" | "thinking";
@@ -64,6 +66,7 @@ export interface EngineMessages {
     gestures: string[];
     people: number;
     engaged: boolean;
+    language: string;
   };
   /** The language model calls one of the tools that `hello` declared. */
   "tool.call": {
@@ -82,6 +85,8 @@ export interface EngineMessages {
     track_ms?: number;
     track_rtp?: number;
     asks?: string[];
+    /** Of `text`. It is always sent. */
+    language?: string;
   };
   /** More text, to add after a space. */
   "speech.text": {
@@ -163,6 +168,10 @@ export interface EngineMessages {
     ms: number;
     weights: number[];
   };
+  /** From a client, the visitor chooses it. From the engine, the visit is now in it. */
+  "language": {
+    language: string;
+  };
 }
 
 export interface ClientMessages {
@@ -173,6 +182,7 @@ export interface ClientMessages {
     token?: string;
     /** Text or any JSON, for the language model. */
     context?: unknown;
+    /** Of the first visit, as "de" or "de-CH". */
     language?: string;
     voice?: string;
     participant?: string;
@@ -226,6 +236,10 @@ export interface ClientMessages {
     id: string;
     result?: unknown;
     error?: string;
+  };
+  /** From a client, the visitor chooses it. From the engine, the visit is now in it. */
+  "language": {
+    language: string;
   };
 }
 

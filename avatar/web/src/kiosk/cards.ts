@@ -1,5 +1,6 @@
 import type { AvatarClient, Card, Choice } from "../client";
 import { byId, element } from "../shared/dom";
+import type { Languages } from "./languages";
 import { pictureView } from "./picture";
 import { qrAddress, webAddress } from "./qr";
 import type { Requests } from "./requests";
@@ -13,9 +14,10 @@ export function showCards(
   client: AvatarClient,
   visit: Visit,
   requests: Requests,
-  words: Words,
+  languages: Languages,
 ): void {
   const show = (cards: Card[], choices: Choice[]) => {
+    const { words } = languages.current;
     const select = (id: string) => () => requests.send({ type: "select", id });
     const cardViews = cards.map((card) => {
       if (card.id === HINT && cards.length === 1 && choices.length === 0)

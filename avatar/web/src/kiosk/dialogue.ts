@@ -24,7 +24,10 @@ export class Dialogue {
     visit: Visit,
   ) {
     client.on("transcript", ({ text }) => this.showHeard(text));
-    client.on("speech.start", ({ utterance, text }) => this.begin(utterance, text));
+    client.on("speech.start", ({ utterance, text, language }) => {
+      this.caption.lang = language ?? document.documentElement.lang;
+      this.begin(utterance, text);
+    });
     client.on("speech.text", ({ utterance, text }) => {
       if (utterance === this.utterance) this.add(text);
     });

@@ -9,13 +9,13 @@ import { Devices } from "./devices";
 import { Dialogue } from "./dialogue";
 import { showSlides } from "./idle";
 import { wireInspector } from "./inspector";
+import { Languages } from "./languages";
 import { pictureView } from "./picture";
 import { Requests } from "./requests";
 import { Signs } from "./signs";
 import { showAvatar } from "./stage";
 import { applyTheme } from "./theme";
 import { Visit } from "./visit";
-import type { Words } from "./words";
 
 // Until a device is allowed, browsers hide their address, which slows WebRTC. Typing should not
 // wait for someone to answer the prompt, though.
@@ -24,17 +24,12 @@ const SOUND_WAIT_MS = 1000; // An allowed loudspeaker starts well within this.
 
 const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
-function dress(config: Config, words: Words): void {
+function dress(config: Config): void {
   applyTheme(config);
-  document.documentElement.lang = config.language;
   document.title = byId("name").textContent = config.name;
   byId("name").before(pictureView(config.logo, "") ?? "");
-  for (const node of document.querySelectorAll<HTMLElement>("[data-word]")) {
-    node.textContent = words[node.dataset.word as keyof Words];
-  }
-  byId("welcome-words").textContent = config.welcome || words.welcome;
-  byId("caption").ariaLabel = words.answer;
-  Object.assign(byId("question"), { placeholder: words.question, maxLength: config.textChars });
+  byId("name").lang = byId("slides").lang = config.language;
+  byId<HTMLInputElement>("question").maxLength = config.textChars;
 }
 
 /** The engine is shown nobody until it can be heard, so that the greeting is not lost. */
@@ -52,7 +47,6 @@ async function openDevices(config: Config, client: AvatarClient, sound: Loudspea
 }
 
 const config = await loadConfig();
-const { words } = config.languages[0];
 const query = new URLSearchParams(location.search);
 const loudspeaker = new Loudspeaker();
 const client = new AvatarClient({
@@ -63,17 +57,18 @@ const client = new AvatarClient({
   loudspeaker,
 });
 
-dress(config, words);
-const signs = new Signs(words, client);
+dress(config);
+const languages = new Languages(config.languages, client);
+const signs = new Signs(languages, client);
 const visit = new Visit(client);
 const requests = new Requests(client, (mishap) => signs.update({ mishap }));
 const dialogue = new Dialogue(client, visit);
 const questions = new Questions(client, visit, requests, (text) => dialogue.showHeard(text));
 signs.update({ pushToTalk: config.pushToTalk });
-questions.suggest(config.suggestions);
+languages.follow(({ suggestions }) => questions.suggest(suggestions));
 byId("start-over").addEventListener("click", () => requests.expect(false));
 ignoreDoubleTaps();
-showCards(client, visit, requests, words);
+showCards(client, visit, requests, languages);
 showSlides(client, visit, config);
 wireTalkButton(client);
 if (config.inspect) wireInspector(client, visit, query.has("inspect"));
@@ -81,8 +76,9 @@ if (config.inspect) wireInspector(client, visit, query.has("inspect"));
 // The page may stay open for months, while the answers change and the engine is restarted.
 async function refresh(): Promise<void> {
   const latest = await loadConfig();
-  const settings = (all: Config) => JSON.stringify({ ...all, suggestions: [] });
-  if (settings(latest) === settings(config)) questions.suggest(latest.suggestions);
+  const settings = (all: Config) =>
+    JSON.stringify(all, (key, value) => (key === "suggestions" ? undefined : value));
+  if (settings(latest) === settings(config)) languages.renew(latest.languages);
   else location.reload();
 }
 client.on("ready", refresh);

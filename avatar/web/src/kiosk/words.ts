@@ -21,6 +21,7 @@ export interface Words {
   send: string;
   talk: string;
   suggestions: string;
+  language: string;
   youSaid: string;
   answer: string;
   code: string;
