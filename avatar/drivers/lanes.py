@@ -3,11 +3,11 @@
 import asyncio
 import inspect
 import os
-import queue
 import sys
 import time
+from collections import deque
 from collections.abc import AsyncGenerator, Callable, Iterator
-from threading import Thread, get_native_id
+from threading import Condition, Thread, get_native_id
 from typing import Any, cast
 
 from bus.core import Done, Failed, Job, Part
@@ -31,10 +31,11 @@ def results(job: Job) -> Iterator[Result]:
 
 
 class Lane:
-    """One thread, on which jobs take turns step by step."""
+    """One thread, on which owners take turns step by step, however many jobs each has."""
 
     def __init__(self, name: str) -> None:
-        self._steps: queue.SimpleQueue[_Step] = queue.SimpleQueue()
+        self._steps: dict[object, deque[_Step]] = {}  # By owner, the next in turn first.
+        self._changed = Condition()
         self._began: float | None = None
         Thread(target=self._work, name=name, daemon=True).start()
 
@@ -44,15 +45,27 @@ class Lane:
         began = self._began
         return 0 if began is None else time.monotonic() - began
 
-    def add(self, step: _Step) -> None:
-        self._steps.put(step)
+    def add(self, step: _Step, owner: object = None) -> None:
+        with self._changed:
+            self._steps.setdefault(owner, deque()).append(step)
+            self._changed.notify()
+
+    def _next(self) -> tuple[_Step, object]:
+        with self._changed:
+            self._changed.wait_for(lambda: self._steps)
+            owner = next(iter(self._steps))
+            steps = self._steps.pop(owner)
+            step = steps.popleft()
+            if steps:
+                self._steps[owner] = steps
+            return step, owner
 
     def _work(self) -> None:
         while True:
-            step = self._steps.get()
+            step, owner = self._next()
             self._began = time.monotonic()
             if step():
-                self.add(step)
+                self.add(step, owner)
             self._began = None
 
 
@@ -75,7 +88,9 @@ class Lanes(dict[str, Lane]):
 
 
 class RunningJob:
-    def __init__(self, job: Job, lanes: Lanes, deliver: Callable[[Result], None]) -> None:
+    def __init__(
+        self, job: Job, lanes: Lanes, deliver: Callable[[Result], None], owner: object = None
+    ) -> None:
         self._loop = asyncio.get_running_loop()
         self._deliver = deliver
         self._over = False
@@ -90,7 +105,7 @@ class RunningJob:
         if job.lane is None:
             Thread(target=self._run_alone, daemon=True).start()
         else:
-            lanes[job.lane].add(self._step)
+            lanes[job.lane].add(self._step, owner)
 
     def cancel(self) -> None:
         self._over = True

@@ -118,7 +118,7 @@ class _LiveSession:
                 loop = asyncio.get_running_loop()
                 self._pending[name] = loop.call_later(delay_s, self.feed, Tick(name), at_ms)
             case Job(name):
-                self._pending[name] = RunningJob(output, self._lanes, self.feed)
+                self._pending[name] = RunningJob(output, self._lanes, self.feed, self)
             case Cancel():
                 pass
 

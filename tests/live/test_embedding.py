@@ -30,6 +30,12 @@ def belongings():
     return handlers, set(psutil.Process().children()), asyncio.all_tasks()
 
 
+def nothing_is_added_to(before):
+    """An earlier test's process may have ended meanwhile."""
+    handlers, children, tasks = belongings()
+    return (handlers, tasks) == (before[0], before[2]) and children <= before[1]
+
+
 async def speaks_with_a_moving_face(engine, transport):
     async with connect(engine.url, transport, microphone=False) as client:
         await client.send("hello", arkit_fps=60)
@@ -52,7 +58,7 @@ async def test_two_run_at_once_and_leave_nothing_behind(kiosk, capsys):
         await speaks_with_a_moving_face(two, "webrtc")
         with pytest.raises(RuntimeError, match="running already"):
             await one.__aenter__()
-    assert belongings() == before
+    assert nothing_is_added_to(before)
     assert capsys.readouterr().out == ""
 
 
@@ -71,7 +77,7 @@ async def test_it_starts_again_on_its_port_after_a_failed_and_a_cancelled_start(
     for patience_s in (0.001, 0.3):
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(engine.__aenter__(), patience_s)
-    assert belongings() == before
+    assert nothing_is_added_to(before)
     async with engine, connect(engine.url, microphone=False) as client:
         assert (await client.ask("When do you close?")).text == "At five."
     with pytest.raises(RuntimeError, match="not running"):

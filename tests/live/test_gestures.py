@@ -20,7 +20,7 @@ def visitor(engine, data):
 
     @contextlib.asynccontextmanager
     async def visit(photo):
-        picture = cv2.imread(str(data / f"vision/standing/{photo}.jpg"))
+        picture = masked(cv2.imread(str(data / f"vision/standing/{photo}.jpg")))
         frames = [frame(each, 0).jpeg for each in swaying(only_the_face(picture))]
         shown = [frame(each, 0).jpeg for each in swaying(picture)]
 
@@ -33,6 +33,15 @@ def visitor(engine, data):
             yield client, show
 
     return visit
+
+
+def masked(picture):
+    """A photo's lips cannot move, so its owner must wear a mask to be taken for the speaker."""
+    (face, *_) = Sight(Runtime()).look(frame(picture, 0), Scene(), Crowd(None, ())).faces
+    ears, mouth = face.points[[234, 454], :2], face.points[14, :2]
+    width = int(np.linalg.norm(ears[0] - ears[1]))
+    axes = (width * 2 // 5, width // 4)
+    return cv2.ellipse(picture, mouth.astype(int).tolist(), axes, 0, 0, 360, (225, 200, 160), -1)
 
 
 def only_the_face(picture):

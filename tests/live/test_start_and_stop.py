@@ -73,7 +73,7 @@ def is_alive(process):
 def test_no_process_is_left_behind(blow, status):
     with Engine() as engine:
         processes = engine.processes
-        assert len(processes) == 7
+        assert len(processes) >= 7  # The gateway, the broker and five agents, and then the skills'.
         engine.process.send_signal(blow)
         assert engine.process.wait() == status
         wait_until(lambda: not any(map(is_alive, processes)), "the children to exit", 20)

@@ -6,16 +6,12 @@ import subprocess
 import threading
 
 import cv2
-import numpy as np
 from playwright.sync_api import expect
 
-from agents.vision.crowd import Crowd
-from agents.vision.sight import Scene, Sight
 from avatar.kiosk.folder import CONFIGS
-from models.runtime import Runtime
 from tests.agents.vision.footage import frame, swaying
 from tests.live.engine import AVATAR, Engine, wait_until
-from tests.live.test_gestures import only_the_face
+from tests.live.test_gestures import masked, only_the_face
 from tests.web.test_visits import MOUTH, say
 
 # The camera loops the pictures that the test last gave it.
@@ -33,15 +29,6 @@ window.film = async (jpegs) => {
 const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
 navigator.mediaDevices.getUserMedia = (wanted) => open(wanted).then(() => canvas.captureStream(10));
 """
-
-
-def masked(picture):
-    """A photo's lips cannot move, so its owner must wear a mask to be taken for the speaker."""
-    (face, *_) = Sight(Runtime()).look(frame(picture, 0), Scene(), Crowd(None, ())).faces
-    ears, mouth = face.points[[234, 454], :2], face.points[14, :2]
-    width = int(np.linalg.norm(ears[0] - ears[1]))
-    axes = (width * 2 // 5, width // 4)
-    return cv2.ellipse(picture, mouth.astype(int).tolist(), axes, 0, 0, 360, (225, 200, 160), -1)
 
 
 def film(page, picture):

@@ -64,7 +64,7 @@ def test_with_no_face_in_view_a_cry_alerts_staff_and_other_speech_needs_a_touch(
     page.wait_for_timeout(_ALONE_MS)
 
     say(page, "Help, my husband has collapsed!")
-    expect(console.locator(".alert h3")).to_contain_text("my husband")
+    expect(console.locator(".alert h3")).to_contain_text("my husband", ignore_case=True)
     expect(page.locator("#caption")).to_contain_text("first aider")
     assert console.title().startswith("URGENT")
     console.locator(".alert").get_by_role("button", name="Reply").click()

@@ -22,7 +22,7 @@ _FEW_EXAMPLES = 400  # How examples vary within rows is half trusted when it is 
 _RIDGE = 0.1
 _MOST_VOTERS = 150  # More rows would shrink every vote, and so change what a vote means.
 _USUAL_TIGHTNESS, _USUAL_WEIGHT = 0.65, 2
-_COVERAGE_A_COSINE, _COSINE_OF_NO_COVERAGE = 1.1, 0.2  # How they go together in one language.
+_COVERAGE_A_COSINE, _COSINE_OF_NO_COVERAGE = 0.8, 0.2  # A little less than in one language.
 _BLOCK = 512  # Examples at a time, which bounds memory for a large sheet.
 
 

@@ -2,10 +2,11 @@
 
 import asyncio
 import threading
+from functools import partial
 
 import pytest
 
-from avatar.drivers.lanes import Lanes, RunningJob
+from avatar.drivers.lanes import Lane, Lanes, RunningJob
 from avatar.drivers.virtual import VirtualDriver
 from avatar.loop import run_loop
 from bus.core import Agent, Cancel, Done, Failed, Job, Part, Tick, Timer
@@ -96,3 +97,14 @@ def test_the_loop_suits_mqtt_whatever_the_platforms_default(monkeypatch):
     monkeypatch.setattr(asyncio.events, "new_event_loop", lambda: pytest.fail("took the default"))
     run_loop(look())
     assert isinstance(loops[0], asyncio.SelectorEventLoop)
+
+
+def test_one_sessions_backlog_does_not_keep_another_waiting():
+    lane, order, gate, done = Lane("test"), [], threading.Event(), threading.Event()
+    lane.add(lambda: not gate.wait())
+    for owner in "aaaab":
+        lane.add(partial(order.append, owner), owner)
+    lane.add(done.set, "a")
+    gate.set()
+    assert done.wait(30)
+    assert "".join(order) == "abaaa"
