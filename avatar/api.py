@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from agents.nlp.responders.skills.declaration import Ask, Request, Result, Words, skill
+from agents.nlp.responders.skills.declaration import Ask, Request, Result, Translated, Words, skill
 from avatar.errors import InputError
 from avatar.lineup.plugin import Setup
 from bus.core import (
@@ -85,6 +85,7 @@ __all__ = [
     "Timer",
     "Transcript",
     "Video",
+    "Translated",
     "Words",
     "export",
     "find_turns",

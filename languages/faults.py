@@ -82,7 +82,7 @@ def _check_part(code: str, part: str, entries: Entries) -> None:
                 _check_blanks(key, entry, built_in("en", part)[key])
             elif table == "said":
                 _check_said(key, entry)
-            else:
+            elif table != "glossary":
                 _check_words(part, table, key, entry)
         except (msgspec.ValidationError, re.error, _Wrong) as error:
             cause = str(error)

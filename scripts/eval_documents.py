@@ -40,9 +40,10 @@ def read_questions(file):
         return [(row["question"], json.loads(row["answers"])) for row in rows]
 
 
-def outcomes(documents, questions, folder):
+def outcomes(documents, questions, folder, settings=""):
     shutil.copytree(documents, folder / "documents", copy_function=shutil.copyfile)
     (folder / "answers.csv").write_text(SHEET)
+    (folder / "kiosk.toml").write_text(settings)
     kiosk, runtime = open_kiosk(folder), Runtime(device="cpu", cache=folder / "cache")
     for model in nlp.models(kiosk):
         runtime.store.fetch(model)
@@ -57,10 +58,10 @@ def outcomes(documents, questions, folder):
         yield Outcome(bool(wanted), said, is_right, proposal.certainty, cpu_ms)
 
 
-def score(name, results):
+def score(name, results, least_right=0.72):
     covered = [each for each in results if each.is_covered]
     right = sum(each.is_right for each in covered)
-    yield report(f"{name}, right", right, len(covered), at_least=0.72)
+    yield report(f"{name}, right", right, len(covered), at_least=least_right)
     wrong = sum(bool(each.said) for each in covered) - right
     yield report("  wrong", wrong, len(covered), at_most=0.1)
     refused = [not each.said for each in results if not each.is_covered]
@@ -97,6 +98,11 @@ def main():
     ):
         with tempfile.TemporaryDirectory() as folder:
             met += score(name, [*outcomes(documents, asked, Path(folder))])
+    german = read_questions(ROOT / "tests/agents/nlp/house_rules_de.tsv")  # Model-made.
+    with tempfile.TemporaryDirectory() as folder:
+        documents, settings = ROOT / "configs/museum/documents", 'languages = ["en", "de"]'
+        results = [*outcomes(documents, german, Path(folder), settings)]
+        met += score("House rules in German", results, least_right=None)
     return 0 if all(met) else 1
 
 

@@ -9,6 +9,7 @@ import msgspec
 from agents.nlp.matching.passages import Passage
 from agents.nlp.matching.tables import Table
 from agents.nlp.responders.skills.declaration import Skill
+from agents.nlp.responders.skills.translating import translated_skill
 from bus.events import Card
 
 
@@ -112,6 +113,7 @@ class Content:
             language=language,
             phrases=self.other_phrases[language],
             rows=tuple(row.translated(language) for row in self.rows),
+            skills=tuple(translated_skill(each, self.language, language) for each in self.skills),
             other_phrases={},
             written_in=self.language,
         )

@@ -67,8 +67,10 @@ class Languages:
             )
         elif content.written_in and (reply.pending or knowledge.skills.keys() & reply.answers):
             pieces += self._in_default(text, knowledge)
-        if pieces and not (reply.asks or reply.pending):
-            at = min(map(text.index, pieces))
+        # A name inside a table's sentence needs the other voice, but no apology.
+        excused = [each for each in pieces if reply.level != "table" or each[-1] in ".!?"]
+        if excused and not (reply.asks or reply.pending):
+            at = min(map(text.index, excused))
             text = f"{text[:at]}{knowledge.phrases['untranslated']} {text[at:]}"
         options = (
             replace(each, reply=self.marked(each.reply, knowledge)) for each in reply.options

@@ -8,7 +8,7 @@ import sys
 
 import numpy as np
 
-from models.embedding import Embedder, Vectors, embedding_model
+from models.embedding import MULTILINGUAL, Embedder, Vectors, embedding_model
 from models.runtime import Runtime
 from models.store import ModelError
 
@@ -31,10 +31,11 @@ def group_vectors(vectors: Vectors, alike: float = ALIKE) -> list[list[int]]:
     return groups
 
 
-def _main(language: str) -> None:
+def _main(languages: str) -> None:
     """A JSON list of texts in, a list of lists of their indices out."""
+    model = MULTILINGUAL if " " in languages else embedding_model(languages)
     try:
-        embedder = Embedder(Runtime(device="cpu"), embedding_model(language))
+        embedder = Embedder(Runtime(device="cpu"), model)
     except ModelError as error:
         sys.exit(str(error))
     vectors = np.array([embedder.embed(text) for text in json.load(sys.stdin)])

@@ -6,6 +6,8 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
+from babel import Locale
+
 from avatar.console.privacy import MARK, Privacy
 from avatar.drivers.seat import ARBITRATOR
 from bus.events import Decision, Event, Handoff, Line, OperatorCommand, Presence, Reply, Status
@@ -28,6 +30,7 @@ class Call:
     question: str
     lines: tuple[Line, ...]
     answers: tuple[str, ...] = ()
+    language: str = ""  # The visit's.
     answered: bool = False  # Staff have spoken to the visitor since.
     taught: str = ""  # The id of the change to the sheet that it led to.
     # Not a count, which would start again with the engine while a console stays open.
@@ -58,6 +61,8 @@ class Session:
     opened_s: float
     take_over_s: float  # How long after the last command the arbitrator takes back control.
     name: str = ""
+    default_language: str = ""
+    language: str = ""  # The visit's, if it is another.
     visit: int = 0  # The open one, or 0.
     begun_by_staff: bool = False  # Their own Say opened it, and nobody new came.
     state: str = "idle"
@@ -75,6 +80,12 @@ class Session:
     _utterance: int = 0  # The one that replies to the visitor's latest words.
     _command: str = ""  # The id of the latest.
     _offered: tuple[str, ...] = ()  # The replies among which the avatar last asked them to choose.
+
+    @property
+    def title(self) -> str:
+        if not self.language:
+            return self.name
+        return f"{self.name} ({Locale('en').languages.get(self.language, self.language)})"
 
     def is_at(self, visit: int | None) -> bool:
         """Whether a command that was given while `visit` was on show still applies."""
@@ -102,7 +113,7 @@ class Session:
     def view(self, now_s: float) -> dict[str, Any]:
         return {
             "id": self.id,
-            "name": self.name,
+            "name": self.title,
             "age_s": now_s - self.opened_s,
             "visit": self.visit,
             "begun_by_staff": self.begun_by_staff,
@@ -116,6 +127,8 @@ class Session:
 
     def _follow_decision(self, decision: Decision) -> None:
         reply = decision.reply
+        is_default = decision.language == self.default_language or decision.action == "end_visit"
+        self.language = "" if is_default else decision.language
         self.is_hidden, self.confirmed = self.privacy.hides(decision, self.visit), ""
         text = MARK if self.is_hidden else reply.text if reply else ""
         if decision.turn and decision.action != "ignore":
@@ -180,15 +193,21 @@ class Live:
                     lines = tuple(session.lines)
                 question = MARK if self.is_private(question) else question
                 call = Call(now_s, session.id, session.name, visit, question, lines)
+                call.language = session.language
                 self._handovers.append(call)
             case Decision(action="say" | "say_more", reply=reply) if reply and reply.urgent:
                 self._alert(session, reply.answers, now_s)
             case Decision(reply=reply) if reply and session.confirmed:
                 place = (session.id, session.name, session.visit)
-                self._confirmed.append(Call(now_s, *place, session.confirmed, (), reply.answers))
+                call = Call(now_s, *place, session.confirmed, (), reply.answers, session.language)
+                self._confirmed.append(call)
             case OperatorCommand(command="say") if event.visit in (None, session.visit):
                 for call in self._handovers:
                     call.answered |= (call.session, call.visit) == (session.id, session.visit)
+
+    def language_of(self, id: str) -> str:
+        calls = (*self._handovers, *self._confirmed)
+        return next((call.language for call in calls if call.id == id), "")
 
     def mark_taught(self, id: str, change: str) -> None:
         for call in (*self._handovers, *self._confirmed):

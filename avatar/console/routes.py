@@ -93,7 +93,7 @@ class Console(Observer):
     def opened(self, session: str) -> None:
         take_over_s = self._kiosk.settings.turns.take_over_ms / 1000
         name = f"Screen {next(self._screens)}"
-        self._live.sessions[session] = Session(session, time.monotonic(), take_over_s, name)
+        self._live.sessions[session] = Session(session, time.monotonic(), take_over_s, name, self._kiosk.settings.language)
 
     def saw(self, event: Event) -> None:
         if not isinstance(event, Media):
@@ -170,10 +170,11 @@ class Console(Observer):
     async def _teach(self, request: Request) -> Response:
         lesson = await self._read_question(request, _Lesson)
         question, answer = lesson.question, lesson.answer
+        language = self._live.language_of(lesson.call)
         change = await _off_the_loop(
-            partial(self._teacher.add_example, question, lesson.row, answer)
+            partial(self._teacher.add_example, question, lesson.row, answer, language)
             if lesson.row
-            else partial(self._teacher.add_answer, question, answer)
+            else partial(self._teacher.add_answer, question, answer, language)
         )
         self._live.mark_taught(lesson.call, change.id)
         return Response(status_code=204)

@@ -33,7 +33,7 @@ class Counts:
     """Each from the commonest to the rarest."""
 
     name: str
-    language: str
+    language: str  # The kiosk's, with spaces between several.
     keep_days: int
     levels: dict[str, int]
     answers: dict[str, int]
@@ -59,7 +59,7 @@ class Tally:
     def describe(self, kiosk: Kiosk, today: date) -> None:
         """Stores what a report needs to know when the kiosk's folder is not at hand."""
         settings = kiosk.settings
-        row = (kiosk.name, settings.language, settings.console.keep_unanswered_days)
+        row = (kiosk.name, " ".join(settings.languages), settings.console.keep_unanswered_days)
         with self._open(today) as database:
             database.execute("DELETE FROM kiosk")
             database.execute("INSERT INTO kiosk VALUES (?, ?, ?)", row)

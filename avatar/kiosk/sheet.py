@@ -199,11 +199,15 @@ def _usable(drafts: list[Draft], warnings: list[str], language: str) -> list[Dra
             cells["questions"] = ""
         if not cells["answer"]:
             warnings.append(f"{draft.place}: it has no answer, and is left out. Fill one in.")
-        elif cells["questions"] or cells["keywords"] or cells["id"] in linked:
+        elif cells["keywords"] or cells["id"] in linked or _is_asked(cells):
             usable.append(draft)
         else:
             warnings.append(f"{draft.place}: no question leads to it, so it is left out.")
     return usable
+
+
+def _is_asked(cells: dict[str, str]) -> bool:
+    return any(text for name, text in cells.items() if name.partition("_")[0] == "questions")
 
 
 def _row(cells: dict[str, str], folder: Path) -> Row:
@@ -306,7 +310,8 @@ def _date(cell: str) -> date | None:
 def _unreachable(rows: Collection[Row], places: dict[str, str]) -> Iterator[str]:
     linked = {link for row in rows for link in row.links}
     for row in rows:
-        if not (row.questions or row.keywords or row.id in linked):
+        is_asked = row.questions or any(each.questions for each in row.translations)
+        if not (is_asked or row.keywords or row.id in linked):
             yield (
                 f'{places[row.id]}: "{row.id}" has no questions. '
                 'Fill in the "questions" column or delete the row.'

@@ -11,16 +11,18 @@ import tempfile
 import threading
 import unicodedata
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
 from secrets import token_hex
 from types import ModuleType
 
-from agents.nlp.content import Row
+from agents.nlp.content import Row, Translation
+from agents.nlp.language.identifying import Identifier
 from avatar.errors import InputError
 from avatar.kiosk import csv_writing, workbook_writing
 from avatar.kiosk.folder import Kiosk
@@ -49,59 +51,70 @@ class Teacher:
     def __init__(self, kiosk: Kiosk) -> None:
         self.changes: deque[Change] = deque(maxlen=_MOST_UNDONE)
         self._kiosk = kiosk
-        self._language = kiosk.settings.language
+        self._languages = kiosk.settings.languages
         self._lock = threading.Lock()
 
     def answers(self) -> list[Row]:
         self._file()
-        return list(_sound_rows(read_sheet(self._kiosk.folder, self._language)).values())
+        return list(_sound_rows(_sheet(self._kiosk.folder, self._languages)).values())
 
-    def add_example(self, question: str, id: str, answer: str) -> Change:
-        """`answer` is the row's text as staff saw it, which may since have been changed."""
+    def add_example(self, question: str, id: str, answer: str, likely: str = "") -> Change:
+        """`answer` is the row's text as staff saw it, which may since have been changed.
+
+        `likely` is the language of the visit that the question came from.
+        """
         question = _as_example(question)
+        language = self._further_language(question, likely)
         with self._draft(question) as draft:
             row = draft.rows.get(id)
             if row is None or row.answer != answer:
                 raise InputError("That answer has been changed in the file. Choose it again.")
-            if question.casefold() in map(str.casefold, row.not_questions):
+            if question.casefold() in map(str.casefold, _in_all(row).not_questions):
                 raise InputError(f'"{id}" has this question under "not". {_BY_HAND}')
-            tab, line = next(
-                (tab, line)
-                for tab in draft.tabs
+            at, line = next(
+                (at, line)
+                for at, tab in enumerate(draft.tabs)
                 for line in tab.lines
                 if f"{tab.place}, row {line.number}" == draft.sheet.places[id]
             )
-            column = _column(tab, "questions")
+            name = _header("questions", language)
+            tab, data = draft.with_columns(at, [name])
+            column = _column(tab, name)
             more = _joiner(tab, column, line.cells[column].text) if column in line.cells else ""
-            data = _writer(tab).extend_cell(draft.before, tab, line, column, more + question)
+            data = _writer(tab).extend_cell(data, tab, line, column, more + question)
 
             def is_right(rows: dict[str, Row]) -> bool:
-                new = rows.get(id, row)
-                added = [each for each in new.questions if each not in row.questions]
-                kept = tuple(each for each in new.questions if each in row.questions)
-                rest = rows | {id: replace(new, questions=kept)}
+                new, old = rows.get(id, row), _questions(row, language)
+                added = [each for each in _questions(new, language) if each not in old]
+                kept = tuple(each for each in _questions(new, language) if each in old)
+                rest = rows | {id: _with_questions(new, language, kept)}
                 return added in ([question], [plain_text(question)]) and rest == draft.rows
 
             return self._save(draft, data, is_right, f"Added “{question}” to “{row.label}”")
 
-    def add_answer(self, question: str, answer: str) -> Change:
+    def add_answer(self, question: str, answer: str, likely: str = "") -> Change:
         question, answer = _as_example(question), _one_line(answer)
         if not answer:
             raise InputError("There is no answer. Write what the avatar should say.")
         if re.match(f"[{_SIGNS}]", answer):
             raise InputError(f'A spreadsheet takes "{answer[0]}" for a formula. Begin with a word.')
+        language = self._further_language(question, likely)
+        own = {_header("questions", language): question}
+        if spoken := self._further_language(answer, ""):
+            own[_header("answer", spoken)] = answer
         with self._draft(question) as draft:
             if same := next((row for row in draft.rows.values() if row.answer == answer), None):
                 raise InputError(f'"{same.label}" has this very answer. Add the question to it.')
             places = {place.rpartition(", row ")[0] for place in draft.sheet.places.values()}
-            tab = next(tab for tab in draft.tabs if tab.place in places)
+            at = next(at for at, tab in enumerate(draft.tabs) if tab.place in places)
+            tab, data = draft.with_columns(at, own)
             name = _new_id(question, draft.rows)
-            texts = {"id": name, "intent": name, "questions": question, "answer": answer}
+            texts = {"id": name, "intent": name, "answer": answer} | own
             cells = {_column(tab, key): texts[key] for key in texts if key in tab.columns.values()}
-            data = _writer(tab).add_row(draft.before, tab, cells)
+            data = _writer(tab).add_row(data, tab, cells)
 
             def is_right(rows: dict[str, Row]) -> bool:
-                new = [(row.questions, row.answer) for row in rows.values()]
+                new = [(_questions(row, language), row.answer) for row in rows.values()]
                 tidied = ((plain_text(question),), plain_text(answer))
                 is_there = ((question,), answer) in new or tidied in new
                 kept = all(rows.get(id) == row for id, row in draft.rows.items())
@@ -118,6 +131,18 @@ class Teacher:
             _replace(change.file, change.digest_after, change.before, cure)
             self.changes.pop()
 
+    def _further_language(self, text: str, likely: str) -> str:
+        """Empty for the default."""
+        default, *others = self._languages
+        if not others:
+            return ""
+        found = self._identifier.language(text, likely if likely in others else default)
+        return "" if found == default else found
+
+    @cached_property
+    def _identifier(self) -> Identifier:
+        return Identifier(self._languages)
+
     def _file(self) -> Path:
         if (mode := self._kiosk.settings.nlp.mode) != "kiosk":
             raise InputError(f'In the mode "{mode}", the kiosk does not answer from a sheet.')
@@ -128,9 +153,9 @@ class Teacher:
         folder = self._kiosk.folder
         with self._lock, _file_errors(folder), tempfile.TemporaryDirectory() as copy:
             try:
-                draft = _Draft(self._file(), Path(copy), self._language)
+                draft = _Draft(self._file(), Path(copy), self._languages)
                 for row in draft.rows.values():
-                    if question.casefold() in map(str.casefold, row.questions):
+                    if question.casefold() in map(str.casefold, _in_all(row).questions):
                         raise InputError(f'"{row.label}" has this question already.')
                 yield draft
             except InputError as error:
@@ -140,7 +165,7 @@ class Teacher:
         self, draft: "_Draft", data: bytes, is_right: Callable[[dict[str, Row]], bool], summary: str
     ) -> Change:
         draft.copy.write_bytes(data)
-        if not is_right(_sound_rows(read_sheet(draft.copy.parent, self._language))):
+        if not is_right(_sound_rows(_sheet(draft.copy.parent, self._languages))):
             raise InputError(f"{draft.file} would not be read as you mean it. {_BY_HAND}")
         _replace(draft.file, sha256(draft.before).digest(), data, "Try again.")
         self.changes.append(Change(summary, draft.file, draft.before, sha256(data).digest()))
@@ -150,15 +175,54 @@ class Teacher:
 class _Draft:
     """A copy of the sheet, which nobody else can save over while it is being read."""
 
-    def __init__(self, file: Path, folder: Path, language: str) -> None:
+    def __init__(self, file: Path, folder: Path, languages: Sequence[str]) -> None:
         for each in sheet_files(file.parent):
             shutil.copyfile(each, folder / each.name)
         (folder / "pictures").symlink_to(file.parent / "pictures")
         self.file, self.copy = file, folder / file.name
-        self.sheet = read_sheet(folder, language)
+        self.sheet, self._language = _sheet(folder, languages), languages[0]
         self.rows = _sound_rows(self.sheet)
-        self.tabs = sheet_table(self.copy, language).tabs
+        self.tabs = sheet_table(self.copy, self._language).tabs
         self.before = self.copy.read_bytes()
+
+    def with_columns(self, at: int, names: Iterable[str]) -> tuple[Tab, bytes]:
+        """That worksheet and the file, with each column that it lacked added at the right."""
+        tab, data = self.tabs[at], self.before
+        for name in names:
+            if name not in tab.columns.values():
+                end = max(max(line.cells) for line in (tab.header, *tab.lines)) + 1
+                data = _writer(tab).extend_cell(data, tab, tab.header, end, name)
+                self.copy.write_bytes(data)
+                tab = sheet_table(self.copy, self._language).tabs[at]
+        return tab, data
+
+
+def _sheet(folder: Path, languages: Sequence[str]) -> Sheet:
+    return read_sheet(folder, languages[0], languages[1:])
+
+
+def _header(name: str, language: str) -> str:
+    return f"{name}_{language}" if language else name
+
+
+def _questions(row: Row, language: str) -> tuple[str, ...]:
+    return row.translation(language).questions if language else row.questions
+
+
+def _with_questions(row: Row, language: str, questions: tuple[str, ...]) -> Row:
+    if not language:
+        return replace(row, questions=questions)
+    changed = (
+        replace(each, questions=questions) if each.language == language else each
+        for each in row.translations
+    )
+    kept = tuple(each for each in changed if each != Translation(language))
+    return replace(row, translations=kept)
+
+
+def _in_all(row: Row) -> Row:
+    """With the questions of every language."""
+    return reduce(Row.translated, (each.language for each in row.translations), row)
 
 
 def _sound_rows(sheet: Sheet) -> dict[str, Row]:

@@ -10,7 +10,7 @@ from agents.nlp.language.asking import lacks_kind, subject
 from agents.nlp.language.lexicon import Lexicon, plain
 from agents.nlp.language.prose import leans_back, sentences
 from agents.nlp.matching.encoder import Encoder
-from agents.nlp.matching.evidence import BY_MEANING, BY_READING, BY_WORDS, Evidence
+from agents.nlp.matching.evidence import ACROSS_LANGUAGES, BY_MEANING, BY_READING, BY_WORDS, Evidence
 from agents.nlp.matching.finding import Finding
 from agents.nlp.matching.overlap import Overlap
 from bus.events import Card, Reply
@@ -22,6 +22,8 @@ _COVERAGE_SHARE = 0.3  # Added to the cosine, for holding all of the question's 
 _MIN_SCORE = 0.55
 _MIN_COVERAGE_ALONE = 0.7  # With no model.
 _HOPELESS_RANK = 0.45  # Below it, the reranker is not worth its time.
+# These two are for a question in another language, where no words add to the cosine.
+_MIN_SCORE_ACROSS, _HOPELESS_RANK_ACROSS = 0.45, 0.35
 _CANDIDATES = 6  # Each takes the reranker about 7 ms.
 _UNRELATED = -11.0  # The reranker's score for a sentence on another matter.
 _SAID_WORDS = 55  # About 20 s of speech. A second sentence is added only within it.
@@ -46,8 +48,11 @@ class Passages:
         reranker: Reranker | None,
         lexicon: Lexicon,
         phrases: Mapping[str, str],
+        written_in: str = "",
     ) -> None:
+        """`written_in` is the documents' language, if the visitor's is another."""
         self._phrases = phrases
+        self._written_in = written_in
         self._passages = passages
         self._reranker = reranker if reranker and reranker.is_loaded else None
         self._lexicon = lexicon
@@ -65,6 +70,7 @@ class Passages:
         scores, least = in_passage, _MIN_COVERAGE_ALONE
         if cosines is not None:
             scores, least = cosines + _COVERAGE_SHARE * in_passage, _MIN_SCORE
+            least = _MIN_SCORE_ACROSS if self._written_in else least
         good = np.flatnonzero(scores >= least)
         best: dict[int, int] = {}
         for at in good[np.lexsort((-in_sentence[good], -scores[good]))]:
@@ -79,7 +85,7 @@ class Passages:
         if found is None:
             return None
         passage, evidence = found
-        scale = BY_READING if self._reranker else BY_MEANING
+        scale = BY_READING if self._reranker else ACROSS_LANGUAGES if self._written_in else BY_MEANING
         if vector is None or self._vectors is None:
             scale = BY_WORDS
         fields = {"source": passage.source, "passage": passage.text}
@@ -99,7 +105,7 @@ class Passages:
         ranks = in_sentence + in_passage
         if cosines is not None:
             ranks = cosines + _COVERAGE_SHARE * ranks
-        if ranks.max() < _HOPELESS_RANK:
+        if ranks.max() < (_HOPELESS_RANK_ACROSS if self._written_in else _HOPELESS_RANK):
             return None
         candidates = map(int, np.argsort(-ranks, kind="stable")[:_CANDIDATES])
         scores, floor = {at: float(ranks[at]) for at in candidates}, 0.0
@@ -125,6 +131,8 @@ class Passages:
     ) -> tuple[Vectors | None, Vectors, Vectors]:
         """By sentence: its cosine, and the share of the words that it and its passage hold."""
         cosines = None if vector is None or self._vectors is None else self._vectors @ vector
+        if cosines is not None and self._written_in:
+            words = ""  # Those that two languages share, such as "museum", say little.
         in_passage = self._in_passage.coverage(words)[self._owners]
         return cosines, self._in_sentence.coverage(words), in_passage
 
@@ -148,7 +156,7 @@ class Passages:
             return len(f"{self._sentences[at]} {self._sentences[other]}".split()) <= words
 
         beside = self._beside(at, 1)
-        leans = leans_back(self._sentences[at], self._lexicon.language)
+        leans = leans_back(self._sentences[at], self._written_in or self._lexicon.language)
         if leans and at - 1 in beside and fits(at - 1, _LEANING_WORDS):
             return [at - 1, at]
         beside.sort(key=lambda other: -scores.get(other, -np.inf))

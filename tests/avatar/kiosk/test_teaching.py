@@ -173,3 +173,25 @@ def test_text_that_excel_shares_between_cells_changes_in_one_and_keeps_its_fonts
     question, note, _ = list(openpyxl.load_workbook(file, rich_text=True)["FAQ"].values)[1]
     assert (str(question), str(note)) == ("Toilets? | Loo?", "Toilets?")
     assert question[0].font.i
+
+
+@pytest.mark.parametrize("name", ["answers.csv", "answers.xlsx"])
+def test_a_german_question_goes_into_a_column_of_its_own(tmp_path, name):
+    (tmp_path / "kiosk.toml").write_text('languages = ["en", "de"]')
+    book = openpyxl.Workbook()
+    for line in PLAIN.splitlines():
+        book.active.append(line.split(","))
+    if name.endswith(".xlsx"):
+        book.save(tmp_path / name)
+    teacher = teacher_of(tmp_path, name.endswith(".csv") and PLAIN)
+    add(teacher, "Wo ist die Toilette?")
+    teacher.add_example("Klo?", "wc", "Left.", "de")
+    teacher.add_example("Where is the loo?", "wc", "Left.", "de")
+    teacher.add_answer("Darf ich meinen Hund mitbringen?", "Dogs are welcome.")
+    toilets, dogs = teacher.answers()
+    assert toilets.questions == ("Toilets?", "Where is the loo?")
+    assert toilets.translation("de").questions == ("Wo ist die Toilette?", "Klo?")
+    assert (dogs.questions, dogs.answer) == ((), "Dogs are welcome.")
+    assert dogs.translation("de").questions == ("Darf ich meinen Hund mitbringen?",)
+    with pytest.raises(InputError, match="has this question already"):
+        add(teacher, "Wo ist die Toilette?")

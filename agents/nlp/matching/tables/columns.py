@@ -35,24 +35,38 @@ def header_title(header: str) -> str:
     return header[: unit.start()] if unit and len(unit[1] or "") < 8 else header
 
 
+def wording_of(header: str, wordings: Sequence[Wording]) -> Wording:
+    names = (plain(header), plain(header_title(header)))
+    return next((each for each in wordings if plain(each.column) in names), Wording(header))
+
+
+def asking_keys(titles: str, wording: Wording, words: Vocabulary) -> frozenset[str]:
+    asked = plain(" ".join((titles, *(BLANK.sub(" ", text) for text in wording.questions))))
+    return frozenset(singular(word) for word in asked.split() if not words.is_function(word))
+
+
 class Columns:
-    def __init__(self, table: Table, words: Vocabulary, phrases: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        table: Table,
+        words: Vocabulary,
+        phrases: Mapping[str, str],
+        known: Sequence[Column] = (),
+    ) -> None:
+        """`known` are its columns, if they were read in another language than that of `words`."""
         self._table, self._words, self._phrases = table, words, phrases
-        self.all = [self._read(at) for at in range(len(table.columns))]
+        self.all = list(known) or [self._read(at) for at in range(len(table.columns))]
         self.facts = [each for each in self.all if each.kind not in _UNSAID]
         self.keys = {key for each in self.all for key in each.keys}
         self._by_title = {plain(title): at for at, title in enumerate(table.columns)}
-        self._by_title |= {plain(each.title): each.at for each in self.all}
+        self._by_title |= {plain(header_title(title)): at for at, title in enumerate(table.columns)}
 
     def _read(self, at: int) -> Column:
         table, words = self._table, self._words
         header = table.columns[at].replace("_", " ")
         unit = _UNIT.search(header)
         title = header_title(header)
-        given = (
-            each for each in table.wordings if plain(each.column) in map(plain, (header, title))
-        )
-        wording = next(given, Wording(header))
+        wording = wording_of(header, table.wordings)
         kind = next((kind for kind, head in words.heads.items() if head.search(plain(title))), "")
         cells = [row[at] for row in table.rows[:_SAMPLE_ROWS] if row[at]]
         if kind not in (*_UNSAID, "note"):
@@ -65,12 +79,11 @@ class Columns:
                 kind = "price"
             elif not kind and 2 * sum(bool(re.search(r"\d:\d\d", c)) for c in cells) > len(cells):
                 kind = "time"
-        asked = plain(" ".join((title, *(BLANK.sub(" ", text) for text in wording.questions))))
         return Column(
             at,
             title,
             kind if at or kind in _UNSAID else "name",
-            frozenset(singular(word) for word in asked.split() if not words.is_function(word)),
+            asking_keys(title, wording, words),
             weekdays_in(title, words),
             wording.unit or (unit[1] or unit[2] if unit and title != header else ""),
             wording.say,
@@ -113,17 +126,21 @@ class Columns:
         spoken = [word for word in said.split() if singular(word) in own]
         return all(self._words.asks["price"].fullmatch(word) for word in spoken)
 
-    def say(self, name: str, row: Sequence[str], asked: Sequence[Column]) -> str:
-        """Empty if the cells that were asked for are."""
+    def template(self, row: Sequence[str], asked: Sequence[Column]) -> str:
+        """The operator's wording of the whole row, if it holds all that is asked."""
         own = next((row[each.at] for each in self.of_kind("say") if row[each.at]), self._table.say)
-        filled = [each for each in asked or self.facts if plain(row[each.at])]
-        if asked and not filled:
-            return ""
         blanks = {self._by_title.get(plain(blank)) for blank in BLANK.findall(own)}
         is_covered = all(
             not each.say and (each.at in blanks or row[each.at] in own) for each in asked
         )
-        if own and is_covered and (text := self._filled(own, name, row)):
+        return own if is_covered else ""
+
+    def say(self, name: str, row: Sequence[str], asked: Sequence[Column]) -> str:
+        """Empty if the cells that were asked for are."""
+        filled = [each for each in asked or self.facts if plain(row[each.at])]
+        if asked and not filled:
+            return ""
+        if (own := self.template(row, asked)) and (text := self._filled(own, name, row)):
             return text
         words, on_floor = self._words, False
         texts: list[str] = []

@@ -1,6 +1,7 @@
 """What a table may come back with, and how sure each kind is."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 
 from agents.nlp.matching.finding import Finding
 from agents.nlp.matching.tables.table import BLANK
@@ -20,12 +21,18 @@ def fill(template: str, **values: str) -> str:
     return BLANK.sub(lambda blank: values.get(blank[1], blank[0]), template)
 
 
+def stretches(text: str, pieces: Iterable[str]) -> tuple[str, ...]:
+    """Those that the text holds, in the letter case that they have there."""
+    found = (re.search(rf"(?i)(?<!\w){re.escape(each)}(?!\w)", text) for each in pieces if each)
+    return tuple(dict.fromkeys(each[0] for each in found if each))
+
+
 def answer(table: str, reply: Reply, confidence: float) -> Finding:
     return Finding(reply, confidence, table, reply if confidence == IF_NO_BETTER else None)
 
 
-def told(table: str, text: str) -> Reply:
-    return Reply(text=text, answers=(table,), level="table")
+def told(table: str, text: str, untranslated: tuple[str, ...] = ()) -> Reply:
+    return Reply(text=text, answers=(table,), level="table", untranslated=untranslated)
 
 
 def unlisted(table: str, text: str, question: str, confidence: float) -> Finding:
@@ -39,6 +46,7 @@ def offer(
     question: str,
     confidence: float,
     phrases: Mapping[str, str],
+    untranslated: Sequence[str] = (),
 ) -> Finding:
     """Asks which of up to three labelled replies was meant."""
     shown = choices[:3]
@@ -62,5 +70,6 @@ def offer(
         options=(*options, Option(id="no", label=refusal, reply=sorry)),
         question="yes_no" if len(shown) == 1 else "choice",
         asks=tuple(f"{table}:{label}" for label in labels),
+        untranslated=stretches(text, untranslated),
     )
     return Finding(reply, confidence, table, reply)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from itertools import groupby
 
@@ -11,6 +12,7 @@ from agents.nlp.language.lexicon import holds, plain
 from agents.nlp.language.quantities import NotUnderstood, holds_quantity, read_day, read_time
 from agents.nlp.matching.finding import Finding
 from agents.nlp.matching.tables import findings
+from agents.nlp.matching.tables.crossing import glossed
 from agents.nlp.matching.tables.days import DAY_MINUTES, weekdays_in
 from agents.nlp.matching.tables.findings import fill
 from agents.nlp.matching.tables.question import Question
@@ -31,7 +33,14 @@ class Hours:
         about: str,
         words: Vocabulary,
         phrases: Mapping[str, str],
+        written: Vocabulary,
+        translations: Mapping[str, str],
     ) -> None:
+        """`translations` are of the cells, by their plain words."""
+        self._written = written
+        self._foreign: list[str] = []
+        if written is not words:
+            subject, entries = self._translated(subject, entries, translations, words)
         self._subject, self._words, self._phrases = subject, words, phrases
         self._entries = entries
         self._table = next(
@@ -39,8 +48,33 @@ class Hours:
             entries[0].table,
         )
         self._about = keys(f"{about} {subject}")
-        self._is_any_venue = not words.holds("venue", plain(about))
+        self._is_any_venue = not written.holds("venue", plain(about))
         self._named = [(keys(each.note if each.days else each.label), each) for each in entries]
+
+    def _translated(
+        self,
+        subject: str,
+        entries: Sequence[Entry],
+        translations: Mapping[str, str],
+        words: Vocabulary,
+    ) -> tuple[str, list[Entry]]:
+        def said(text: str, *, is_sentence: bool = False) -> str:
+            if own := translations.get(plain(text)):
+                return own
+            if re.search(r"[^\W\d_]{3}", text):
+                self._foreign.append(sentence(text) if is_sentence else text)
+            return text
+
+        known = [] if plain(subject) in translations else glossed(subject, self._written, words)
+        return known[0] if known else said(subject), [
+            replace(
+                each,
+                label=each.label if each.days and not each.note else said(each.label),
+                hours=said(each.hours) if each.spans is None else each.hours,
+                note=said(each.note, is_sentence=True),
+            )
+            for each in entries
+        ]
 
     def look_up(self, question: Question, now: datetime) -> Finding | None:
         words, earlier = self._words, question.earlier
@@ -69,7 +103,7 @@ class Hours:
             return findings.unlisted(
                 self._table, self._phrases["handoff"], question.text, findings.IF_NO_BETTER
             )
-        reply = findings.told(self._table, text)
+        reply = findings.told(self._table, text, findings.stretches(text, self._foreign))
         if self._subject and not other & keys(self._subject):
             choice = [(self._subject, reply)]
             return findings.offer(
@@ -151,7 +185,7 @@ class Hours:
             ((not each.days.is_dated, each.days.breadth), each)
             for each in self._entries
             if each.days and not (usual and each.days.is_dated)
-            if each.days.holds(day, self._words)
+            if each.days.holds(day, self._written)
         ]
         narrowest = min((rank for rank, _ in fits), default=None)
         best = [each for rank, each in fits if rank == narrowest]

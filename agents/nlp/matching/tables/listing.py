@@ -12,6 +12,8 @@ from agents.nlp.matching.tables import findings
 from agents.nlp.matching.tables.columns import Column, Columns
 from agents.nlp.matching.tables.days import weekdays_in
 from agents.nlp.matching.tables.labels import are_people, given_first, row_aliases, row_names
+from agents.nlp.matching.tables.meanings import Meanings
+from agents.nlp.matching.tables.telling import Telling
 from agents.nlp.matching.tables.names import ALIKE, EXACT, Hit, Names
 from agents.nlp.matching.tables.question import Question
 from agents.nlp.matching.tables.table import Table
@@ -21,19 +23,33 @@ from bus.events import Card, Reply
 
 _MAX_ROWS_SAID = 3
 _MAX_NAMES_SAID = 6
+_MAX_NAME_WORDS = 4
 
 
 class Listing:
-    def __init__(self, table: Table, words: Vocabulary, phrases: Mapping[str, str]) -> None:
-        self._table, self._words, self._phrases = table, words, phrases
-        self._columns = columns = Columns(table, words, phrases)
-        self._are_people = are_people(table, columns, words)
-        self._labels = row_names(table, columns)
-        if self._are_people:
-            self._labels = [given_first(name) for name in self._labels]
-        aliases = row_aliases(table, columns, self._labels)
-        self._names = Names(aliases, words, self._are_people)
-        self._terms = Terms(table, columns, words, self._are_people)
+    def __init__(
+        self, telling: Telling, words: Vocabulary, phrases: Mapping[str, str], meanings: Meanings | None
+    ) -> None:
+        self._telling, self._words, self._phrases = telling, words, phrases
+        self._table, self._columns, self._labels = telling.table, telling.columns, telling.labels
+        self._are_people, self._meanings = telling.are_people, meanings
+        self._names = Names(telling.aliases, words, self._are_people)
+        self._terms = Terms(self._table, self._columns, words, self._are_people)
+
+    def guess(self, question: Question, today: date) -> Finding | None:
+        """Offers the rows that the question's unknown words may be a translation of."""
+        if not self._meanings:
+            return None
+        said = self._request(question)
+        weekdays = self._terms.weekdays(" ".join(said), today)
+        other = self._terms.other_words(said, weekdays)
+        asked = self._columns.asked(" ".join(w for w in said if w not in other), weekdays)
+        if asked is None or not 0 < len(other) <= _MAX_NAME_WORDS:
+            return None
+        spelt = [word for word in re.findall(r"\w+", question.text) if plain(word) in other]
+        rows = self._meanings.rows(" ".join(spelt or other))
+        confidence = findings.IF_NO_BETTER if asked else findings.DOUBTFUL
+        return self._offer(rows, asked, question, confidence) if rows else None
 
     def look_up(self, question: Question, today: date) -> Finding | None:
         said = self._request(question)
@@ -140,10 +156,7 @@ class Listing:
             confidence = findings.DOUBTFUL if other or is_vague else findings.IF_NO_BETTER
             if self._are_people and not other and (titled or fit == EXACT):
                 confidence = findings.LIKELY
-            choices = [(self._label(r, rows), self._reply(r, asked, question)) for r in rows[:4]]
-            return findings.offer(
-                self._table.name, choices, question.text, confidence, self._phrases
-            )
+            return self._offer(rows, asked, question, confidence)
         confidence = findings.SURE if hit.is_whole and fit == EXACT else findings.LIKELY
         is_marked = (
             titled or len(hit.fits) > 1 or question.capitalised & {said[at] for at in hit.fits}
@@ -276,32 +289,24 @@ class Listing:
         )
         value = value if len(values) == 1 and not value.isdigit() else heard
         text = findings.fill(self._phrases["table_list"], value=value, names=words.listed(names))
-        return findings.answer(self._table.name, findings.told(self._table.name, text), confidence)
+        pieces = findings.stretches(text, self._telling.foreign_names(rows[:_MAX_NAMES_SAID]))
+        reply = findings.told(self._table.name, text, pieces)
+        return findings.answer(self._table.name, reply, confidence)
 
     def _rows(
         self, rows: Sequence[int], asked: Sequence[Column], confidence: float
     ) -> Finding | None:
-        texts = (
-            self._columns.say(self._label(row, rows), self._table.rows[row], asked) for row in rows
-        )
-        text = " ".join(filter(None, texts))
-        reply = findings.told(self._table.name, text)
-        return findings.answer(self._table.name, reply, confidence) if text else None
+        reply = self._telling.of_rows(rows, asked)
+        return findings.answer(self._table.name, reply, confidence) if reply.text else None
 
-    def _label(self, row: int, among: Sequence[int]) -> str:
-        """Its name, and what tells it from a namesake."""
-        label, rows = self._labels[row], self._table.rows
-        twins = [other for other in among if self._labels[other] == label]
-        for each in self._columns.facts if len(twins) > 1 else ():
-            if rows[row][each.at] and len({rows[other][each.at] for other in twins}) > 1:
-                return f"{label}, {rows[row][each.at]}"
-        return label
+    def _offer(
+        self, rows: Sequence[int], asked: Sequence[Column], question: Question, confidence: float
+    ) -> Finding:
+        choices = [(self._telling.label(r, rows), self._reply(r, asked, question)) for r in rows[:4]]
+        names = self._telling.foreign_names(rows[:4])
+        return findings.offer(
+            self._table.name, choices, question.text, confidence, self._phrases, names
+        )
 
     def _reply(self, row: int, asked: Sequence[Column], question: Question) -> Reply:
-        name, cells = self._labels[row], self._table.rows[row]
-        if text := self._columns.say(name, cells, asked):
-            shown = [each for each in asked or self._columns.facts if each.kind != "note"]
-            lines = "\n".join(f"{each.title}: {cells[each.at]}" for each in shown if cells[each.at])
-            card = Card(id=self._table.name, title=name[:1].upper() + name[1:], text=lines)
-            return replace(findings.told(self._table.name, text), cards=(card,))
-        return findings.unlisted(self._table.name, self._phrases["handoff"], question.text, 0).reply
+        return self._telling.of_row(row, asked, question.text)

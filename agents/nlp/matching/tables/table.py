@@ -14,6 +14,18 @@ class Wording:
     say: str = ""
     questions: tuple[str, ...] = ()
     unit: str = ""
+    title: str = ""  # Its header, in a translation.
+
+
+@dataclass(frozen=True)
+class Translation:
+    """What the operator wrote of a table in another language. Any of it may be missing."""
+
+    language: str
+    rows: tuple[tuple[str, ...], ...] = ()  # Shaped as the table's, with empty cells for gaps.
+    say: str = ""
+    wordings: tuple[Wording, ...] = ()
+    about: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -25,6 +37,11 @@ class Table:
     say: str = ""  # The template of a whole row.
     wordings: tuple[Wording, ...] = ()
     about: tuple[str, ...] = ()  # Other names for what it is about, such as the kiosk's.
+    translations: tuple[Translation, ...] = ()
+
+    def translation(self, language: str) -> Translation:
+        found = (each for each in self.translations if each.language == language)
+        return next(found, Translation(language))
 
     def evened(self) -> "Table":
         """A document's rows may be shorter or longer than its header."""

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from functools import cache
 
 from babel.dates import get_day_names, get_month_names
 from babel.lists import format_list
 
 from agents.nlp.language.lexicon import lexicon, plain
-from languages.entries import alternatives
+from languages.entries import NEVER, alternatives
 from languages.packs import Pack, pack
 
 
@@ -21,6 +22,7 @@ class Vocabulary:
         self.about = source.about
         self.lexicon = lexicon(language)
         self.said: dict[str, str] = entries["said"]
+        self._glossary: dict[str, str] = entries["glossary"]
         self.asks = {kind: _pattern(text) for kind, text in entries["asks"].items()}
         self.cue_words = set(re.findall(r"\w{3,}", " ".join(entries["asks"].values())))
         self.heads = {kind: _pattern(text) for kind, text in entries["heads"].items()}
@@ -56,6 +58,24 @@ class Vocabulary:
 
     def listed(self, items: Sequence[str]) -> str:
         return format_list(items, locale=self.about.locale)
+
+    def term(self, text: str) -> str:
+        """The key of the glossary's entry that has these very words, if any."""
+        said = plain(text)
+        return next((key for key in self._glossary if said in map(plain, self.forms(key))), "")
+
+    def forms(self, term: str) -> list[str]:
+        entry = self._glossary.get(term, NEVER)
+        return [] if entry == NEVER else [each.strip() for each in entry.split("|") if plain(each)]
+
+    def with_titles(self, other: "Vocabulary") -> "Vocabulary":
+        """The "Mrs" of a name is a title in whatever language it is asked for."""
+        both = copy(self)
+        both._words = self._words | {
+            name: re.compile(f"{self._words[name].pattern}|{other._words[name].pattern}")
+            for name in ("title", "doctor", "woman")
+        }
+        return both
 
 
 def vocabulary(language: str) -> Vocabulary:

@@ -54,6 +54,24 @@ class Ask:
     private: bool | None = None  # By default, an acting skill's text and any date of birth are.
 
 
+class Translated:
+    """A parameter in a further language, as in `Translated("de", "Welche Größe?", label="Größe")`.
+
+    `values` has the words for a `Literal`'s values: the one to say, then others after "|".
+    """
+
+    def __init__(
+        self,
+        language: str,
+        question: str = "",
+        *,
+        label: str = "",
+        values: Mapping[str, str] | None = None,
+    ) -> None:
+        self.language, self.question, self.label = language, question, label
+        self.values = dict(values or {})
+
+
 @dataclass(frozen=True)
 class Parameter:
     name: str
@@ -64,10 +82,20 @@ class Parameter:
     is_private: bool = False
     is_answer: bool = False  # A `str` that is asked for, and so is not the request itself.
     is_birth: bool = False
+    translations: tuple[Translated, ...] = ()
+    # These are set for a visitor whose language is not the default.
+    names: tuple[str, ...] = ()  # What it is called there. The first is said.
+    spellings: tuple[tuple[str, Any], ...] = ()  # Other words for a `Literal`'s values.
+    is_name: bool = False
+    untranslated: tuple[str, ...] = ()
 
     @property
     def label(self) -> str:
-        return "date of birth" if self.name == "dob" else self.name.replace("_", " ")
+        usual = "date of birth" if self.name == "dob" else self.name.replace("_", " ")
+        return next(iter(self.names), usual)
+
+    def said(self, value: Any) -> str:
+        return next((text for text, each in self.spellings if each == value), str(value))
 
 
 _KINDS = (Request, str, int, float, date, time)
@@ -131,6 +159,13 @@ def _parameters(function: Callable[..., Any], acts: bool) -> tuple[Parameter, ..
                 "Request, str, int, float, date, time or a Literal"
             )
         ask = next((note for note in notes if isinstance(note, Ask)), None)
+        translations = tuple(note for note in notes if isinstance(note, Translated))
+        for value in (value for each in translations for value in each.values):
+            if value not in get_args(kind):
+                raise TypeError(
+                    f'"{value}" is translated, but is no value of the parameter {name} '
+                    f"of {function.__name__}"
+                )
         is_answer = kind is str and (acts or ask is not None)
         is_birth = kind is date and _BIRTH.search(name) is not None
         is_private = (acts and is_answer) or is_birth
@@ -144,6 +179,7 @@ def _parameters(function: Callable[..., Any], acts: bool) -> tuple[Parameter, ..
                 is_private if ask is None or ask.private is None else ask.private,
                 is_answer,
                 is_birth,
+                translations,
             )
         )
     return tuple(parameters)

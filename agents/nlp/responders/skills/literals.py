@@ -34,7 +34,7 @@ class Candidate:
 def spelled(words: str, parameter: Parameter, lexicon: Lexicon) -> list[Candidate]:
     """Each run of words that spells a value, whatever its plurals, spaces and abbreviations."""
     known = vocabulary(lexicon.language)
-    index, longest = _index(get_args(parameter.kind), lexicon)
+    index, longest = _index(get_args(parameter.kind), parameter.spellings, lexicon)
     tokens = list(re.finditer(r"\S+", words))
     forms = [_forms(token[0], known) for token in tokens]
     found = []
@@ -59,7 +59,7 @@ def _is_meant(candidate: Candidate, words: str, lexicon: Lexicon) -> bool:
 
 def _is_named(candidate: Candidate, words: str) -> bool:
     """Whether the parameter's name, or one of its `Words`, stands beside the value."""
-    names = [plain(name) for name in candidate.parameter.words or (candidate.parameter.name,)]
+    names = [plain(name) for name in candidate.parameter.words or (candidate.parameter.name, *candidate.parameter.names)]
     before, after = f" {words[: candidate.start]}", f"{words[candidate.end :]} "
     if candidate.parameter.words:  # In "from Leeds to York", "to" is not Leeds's.
         after = ""
@@ -67,13 +67,13 @@ def _is_named(candidate: Candidate, words: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _index(values: tuple[Any, ...], lexicon: Lexicon) -> tuple[dict[str, dict[Any, float]], int]:
+def _index(values: tuple[Any, ...], spellings: tuple[tuple[str, Any], ...], lexicon: Lexicon) -> tuple[dict[str, dict[Any, float]], int]:
     """By key, the values that it spells and how well; and the most words that a value has."""
     known = vocabulary(lexicon.language)
     index: dict[str, dict[Any, float]] = defaultdict(dict)
     longest = 0
-    for value in values:
-        tokens = spoken(str(value), lexicon).split()
+    for text, value in (*((str(each), each) for each in values), *spellings):
+        tokens = spoken(text, lexicon).split()
         longest = max(longest, len(tokens))
         for run in (tokens, [token for token in tokens if token != ","]):
             for key, score in _keys([_forms(token, known) for token in run]).items():

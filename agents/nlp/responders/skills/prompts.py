@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.matching.plan import Part, to_token
+from agents.nlp.matching.tables.findings import stretches
 from agents.nlp.responders.skills.declaration import Parameter, Skill
 from agents.nlp.responders.skills.filling import CHANGING, CONFIRMING, Call
 from bus.events import Card, Option, Reply
@@ -46,7 +47,8 @@ def key_of(call: Call) -> str:
 
 
 def _reply(call: Call, skill: Skill, text: str) -> Reply:
-    return Reply(text=text, pending=call.token(), private=is_private(skill))
+    pieces = stretches(text, (piece for each in skill.parameters for piece in each.untranslated))
+    return Reply(text=text, pending=call.token(), private=is_private(skill), untranslated=pieces)
 
 
 def _deferred(call: Call, skill: Skill) -> Reply:
@@ -63,7 +65,10 @@ def _deferred(call: Call, skill: Skill) -> Reply:
 def _question(call: Call, skill: Skill, parameter: Parameter, knowledge: Knowledge) -> Reply:
     phrases, is_count = knowledge.phrases, parameter.kind is int
     stock = "ask_count" if is_count else "ask_own" if parameter.is_private else "ask_for"
-    text = parameter.question or phrases[stock].replace("{name}", parameter.label)
+    usual = phrases[stock].replace("{name}", parameter.label)
+    text = parameter.question or usual
+    if parameter.names and text in parameter.untranslated:  # It may say more than the stock words.
+        text = f"{usual} {text}"
     reply = _reply(replace(call, doubt=""), skill, phrases[call.doubt] if call.doubt else text)
     values = _FINGERS if is_count else get_args(parameter.kind)
     if not 0 < len(values) <= _MOST_CHOICES:
@@ -71,7 +76,7 @@ def _question(call: Call, skill: Skill, parameter: Parameter, knowledge: Knowled
     options = tuple(
         Option(
             id=f"{parameter.name}:{value}",
-            label=str(value),
+            label=parameter.said(value),
             number=number,
             reply=_deferred(call.given({parameter.name: value}), skill),
         )
@@ -83,7 +88,7 @@ def _question(call: Call, skill: Skill, parameter: Parameter, knowledge: Knowled
 def _read_back(call: Call, skill: Skill, knowledge: Knowledge) -> Reply:
     phrases, found, language = knowledge.phrases, call.arguments(skill), knowledge.content.language
     stated = (each for each in skill.parameters if each.name in found)
-    lines = [f"{each.label}: {_written(found[each.name], language)}" for each in stated]
+    lines = [f"{each.label}: {_written(found[each.name], each, language)}" for each in stated]
     text = phrases["go_ahead"]
     if lines:
         text = f"{re.sub(r'{values}', lambda _: '; '.join(lines), phrases['read_back'])} {text}"
@@ -103,7 +108,7 @@ def cancelled(knowledge: Knowledge) -> Reply:
     return Reply(text=knowledge.phrases["cancelled"], pending="")
 
 
-def _written(value: Any, language: str) -> str:
+def _written(value: Any, parameter: Parameter, language: str) -> str:
     if isinstance(value, date):
         return format_date(value, "long", locale=pack(language).about.locale)
-    return f"{value:%H:%M}" if isinstance(value, time) else str(value)
+    return f"{value:%H:%M}" if isinstance(value, time) else parameter.said(value)
