@@ -102,7 +102,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         documents, settings = ROOT / "configs/museum/documents", 'languages = ["en", "de"]'
         results = [*outcomes(documents, german, Path(folder), settings)]
-        met += score("House rules in German", results, least_right=None)
+        met += score("House rules in German", results, least_right=0)
     return 0 if all(met) else 1
 
 

@@ -93,7 +93,9 @@ class Console(Observer):
     def opened(self, session: str) -> None:
         take_over_s = self._kiosk.settings.turns.take_over_ms / 1000
         name = f"Screen {next(self._screens)}"
-        self._live.sessions[session] = Session(session, time.monotonic(), take_over_s, name, self._kiosk.settings.language)
+        self._live.sessions[session] = Session(
+            session, time.monotonic(), take_over_s, name, self._kiosk.settings.language
+        )
 
     def saw(self, event: Event) -> None:
         if not isinstance(event, Media):

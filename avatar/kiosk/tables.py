@@ -108,11 +108,11 @@ def _split(name: str, kiosk: Kiosk) -> tuple[str, str]:
     """The "name" and "de" of "name_de", or of "Name (DE)" in a kiosk that has German too."""
     found = re.fullmatch(r"(.+?)(_| ?[(\[]|[ .-])([A-Za-z]{2,3})[)\]]?", name)
     default, *others = kiosk.settings.languages
-    if found and (code := found[3].lower()) != default:
-        # The columns of a language that was switched off must not turn into facts.
-        if code in others or (found[2] == "_" and found[3] in BUILT_IN):
-            return found[1], code
-    return name, ""
+    if not found or (code := found[3].lower()) == default:
+        return name, ""
+    # The columns of a language that was switched off must not turn into facts.
+    is_translation = code in others or (found[2] == "_" and found[3] in BUILT_IN)
+    return (found[1], code) if is_translation else (name, "")
 
 
 def table_warnings(kiosk: Kiosk, tables: Sequence[Table]) -> list[str]:

@@ -41,4 +41,4 @@ BY_MEANING = Scale(0.3, (4.03, 11.81, -0.12, 0.2, -1.42, 0.52, -6.32))
 BY_WORDS = Scale(0.5, (1.13, 6.07, 0, 1.45, -1.0, 0.78, -5.13))
 # For a question in another language than the documents'. It was fitted to English questions with
 # their words left out of account, and assumes over a half too.
-ACROSS_LANGUAGES = Scale(0.3, (6.21, 16.06, 0, 0, 0, -0.39, -5.3))
+ACROSS_LANGUAGES = Scale(0.3, (2.97, 20.9, 0, 0, 0, 0, -3.9))

@@ -71,8 +71,12 @@ class Knowledge:
             for question in row.not_questions:
                 self.refusers[plain(question)].append(row.id)
         self.unwanted = self._unwanted_vectors(encoder) if encoder and self.refusers else {}
-        self.passages = Passages(content.passages, encoder, reranker, self.lexicon, self.phrases, content.written_in)
-        self.tables = Tables(content.tables, encoder, self.lexicon, self.phrases, content.written_in)
+        self.passages = Passages(
+            content.passages, encoder, reranker, self.lexicon, self.phrases, content.written_in
+        )
+        self.tables = Tables(
+            content.tables, encoder, self.lexicon, self.phrases, content.written_in
+        )
         self.dated = {row.id: row for row in content.rows if row.is_dated}
         self.farewells = [row.id for row in content.rows if self._is_farewell(row.id)]
         self.urgent = [row for row in content.rows if row.urgent]

@@ -10,7 +10,13 @@ from agents.nlp.language.asking import lacks_kind, subject
 from agents.nlp.language.lexicon import Lexicon, plain
 from agents.nlp.language.prose import leans_back, sentences
 from agents.nlp.matching.encoder import Encoder
-from agents.nlp.matching.evidence import ACROSS_LANGUAGES, BY_MEANING, BY_READING, BY_WORDS, Evidence
+from agents.nlp.matching.evidence import (
+    ACROSS_LANGUAGES,
+    BY_MEANING,
+    BY_READING,
+    BY_WORDS,
+    Evidence,
+)
 from agents.nlp.matching.finding import Finding
 from agents.nlp.matching.overlap import Overlap
 from bus.events import Card, Reply
@@ -23,7 +29,7 @@ _MIN_SCORE = 0.55
 _MIN_COVERAGE_ALONE = 0.7  # With no model.
 _HOPELESS_RANK = 0.45  # Below it, the reranker is not worth its time.
 # These two are for a question in another language, where no words add to the cosine.
-_MIN_SCORE_ACROSS, _HOPELESS_RANK_ACROSS = 0.45, 0.35
+_MIN_SCORE_ACROSS, _HOPELESS_RANK_ACROSS = 0.3, 0.25
 _CANDIDATES = 6  # Each takes the reranker about 7 ms.
 _UNRELATED = -11.0  # The reranker's score for a sentence on another matter.
 _SAID_WORDS = 55  # About 20 s of speech. A second sentence is added only within it.
@@ -85,7 +91,9 @@ class Passages:
         if found is None:
             return None
         passage, evidence = found
-        scale = BY_READING if self._reranker else ACROSS_LANGUAGES if self._written_in else BY_MEANING
+        scale = (
+            BY_READING if self._reranker else ACROSS_LANGUAGES if self._written_in else BY_MEANING
+        )
         if vector is None or self._vectors is None:
             scale = BY_WORDS
         fields = {"source": passage.source, "passage": passage.text}

@@ -33,7 +33,7 @@ def spoken(text: str, lexicon: Lexicon) -> str:
     text = re.sub(r"(?i)(?<![^\W\d])([ap])\. ?m\b\.?", r"\1m", text)
     pieces = re.findall(_PIECE, _unaccented(text))
     words = " ".join(piece if piece[-1].isalnum() else "," for piece in pieces).strip(", ")
-    words = re.sub(rf"(?<=\d) {known.ordinal}\b", "th", words)
+    words = re.sub(rf"(?<=\d) (?:th|{known.ordinal})\b", "th", words)
     return _converted(words, lexicon.language, ordinals=True)
 
 

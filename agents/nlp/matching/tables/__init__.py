@@ -9,13 +9,13 @@ from agents.nlp.matching.encoder import Encoder
 from agents.nlp.matching.finding import Finding
 from agents.nlp.matching.tables.crossing import other_names, translated_cells
 from agents.nlp.matching.tables.findings import MENTIONED
-from agents.nlp.matching.tables.meanings import Meanings
-from agents.nlp.matching.tables.telling import Telling
 from agents.nlp.matching.tables.hours import Hours
 from agents.nlp.matching.tables.listing import Listing
+from agents.nlp.matching.tables.meanings import Meanings
 from agents.nlp.matching.tables.question import read_question
 from agents.nlp.matching.tables.schedule import Entry, read_schedule, subject_of
 from agents.nlp.matching.tables.table import Table, Wording
+from agents.nlp.matching.tables.telling import Telling
 from agents.nlp.matching.tables.vocabulary import keys, vocabulary
 from models.embedding import Vectors
 
@@ -60,7 +60,9 @@ class Tables:
             if written_in:
                 names += other_names(table, written, words)
                 for cells in translated_cells(table, words.language):
-                    translations |= {plain(cell): text for cell, text in cells.items() if plain(cell)}
+                    translations |= {
+                        plain(cell): text for cell, text in cells.items() if plain(cell)
+                    }
             for entry in schedule.entries:
                 subject = (entry.subject or own).capitalize()
                 entries[subject].append(entry)

@@ -64,6 +64,12 @@ def weekdays_in(text: str, words: Vocabulary) -> frozenset[int]:
     return frozenset(found)
 
 
+def weekdays_asked(said: str, words: Vocabulary) -> frozenset[int]:
+    """In a question, the German "die" and "mit" are not short for Tuesday and Wednesday."""
+    kept = (w for w in said.split() if not (w in words.weekdays and words.is_filler(w)))
+    return weekdays_in(" ".join(kept), words)
+
+
 def read_days(text: str, words: Vocabulary, *, month_first: bool = False) -> Days | None:
     dates = _dates(text, words, month_first)
     if dates is None:

@@ -13,7 +13,7 @@ from agents.nlp.language.quantities import NotUnderstood, holds_quantity, read_d
 from agents.nlp.matching.finding import Finding
 from agents.nlp.matching.tables import findings
 from agents.nlp.matching.tables.crossing import glossed
-from agents.nlp.matching.tables.days import DAY_MINUTES, weekdays_in
+from agents.nlp.matching.tables.days import DAY_MINUTES, weekdays_asked
 from agents.nlp.matching.tables.findings import fill
 from agents.nlp.matching.tables.question import Question
 from agents.nlp.matching.tables.schedule import Entry
@@ -145,7 +145,7 @@ class Hours:
         words, said, earlier = self._words, question.words, question.earlier
         if named:
             return self._of_entry(named.label, [named]), False
-        weekdays = weekdays_in(" ".join(w for w in said.split() if len(w) > 2), words)
+        weekdays = weekdays_asked(" ".join(w for w in said.split() if len(w) > 2), words)
         is_span = any(words.holds(kind, said) for kind in ("weekend", "workdays", "daily"))
         if is_span:
             return self._of_week(sorted(weekdays), now.date()), False

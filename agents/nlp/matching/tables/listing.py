@@ -4,22 +4,18 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from msgspec.structs import replace
-
 from agents.nlp.language.lexicon import plain, starts
 from agents.nlp.matching.finding import Finding
 from agents.nlp.matching.tables import findings
-from agents.nlp.matching.tables.columns import Column, Columns
+from agents.nlp.matching.tables.columns import Column
 from agents.nlp.matching.tables.days import weekdays_in
-from agents.nlp.matching.tables.labels import are_people, given_first, row_aliases, row_names
 from agents.nlp.matching.tables.meanings import Meanings
-from agents.nlp.matching.tables.telling import Telling
 from agents.nlp.matching.tables.names import ALIKE, EXACT, Hit, Names
 from agents.nlp.matching.tables.question import Question
-from agents.nlp.matching.tables.table import Table
+from agents.nlp.matching.tables.telling import Telling
 from agents.nlp.matching.tables.terms import Terms, root
 from agents.nlp.matching.tables.vocabulary import Vocabulary, keys, singular
-from bus.events import Card, Reply
+from bus.events import Reply
 
 _MAX_ROWS_SAID = 3
 _MAX_NAMES_SAID = 6
@@ -28,7 +24,11 @@ _MAX_NAME_WORDS = 4
 
 class Listing:
     def __init__(
-        self, telling: Telling, words: Vocabulary, phrases: Mapping[str, str], meanings: Meanings | None
+        self,
+        telling: Telling,
+        words: Vocabulary,
+        phrases: Mapping[str, str],
+        meanings: Meanings | None,
     ) -> None:
         self._telling, self._words, self._phrases = telling, words, phrases
         self._table, self._columns, self._labels = telling.table, telling.columns, telling.labels
@@ -302,7 +302,9 @@ class Listing:
     def _offer(
         self, rows: Sequence[int], asked: Sequence[Column], question: Question, confidence: float
     ) -> Finding:
-        choices = [(self._telling.label(r, rows), self._reply(r, asked, question)) for r in rows[:4]]
+        choices = [
+            (self._telling.label(r, rows), self._reply(r, asked, question)) for r in rows[:4]
+        ]
         names = self._telling.foreign_names(rows[:4])
         return findings.offer(
             self._table.name, choices, question.text, confidence, self._phrases, names

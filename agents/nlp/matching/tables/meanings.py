@@ -7,7 +7,7 @@ import numpy as np
 from agents.nlp.matching.encoder import Encoder
 
 _MOST_NAMES = 1_000  # Each takes some milliseconds at the first start.
-_LEAST_COSINE = 0.75  # Unrelated words reach 0.7 with a rare name.
+_LEAST_COSINE = 0.75  # Below it, most are unrelated.
 _NEAR = 0.05  # Rows this close to the best are offered with it.
 
 

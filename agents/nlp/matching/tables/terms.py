@@ -8,7 +8,7 @@ from datetime import date
 from agents.nlp.language.lexicon import plain
 from agents.nlp.language.quantities import NotUnderstood, read_day
 from agents.nlp.matching.tables.columns import Columns
-from agents.nlp.matching.tables.days import weekdays_in
+from agents.nlp.matching.tables.days import weekdays_asked, weekdays_in
 from agents.nlp.matching.tables.table import Table
 from agents.nlp.matching.tables.vocabulary import Vocabulary, keys, singular
 
@@ -46,7 +46,7 @@ class Terms:
         if not self._has_days:
             return frozenset()
         with suppress(NotUnderstood):
-            if weekdays := weekdays_in(said, self._words):
+            if weekdays := weekdays_asked(said, self._words):
                 return weekdays
             if day := read_day(said, today, self._words.lexicon):
                 return frozenset({day.weekday()})

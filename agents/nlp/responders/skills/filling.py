@@ -189,7 +189,9 @@ def _birth(text: str, today: date, lexicon: Lexicon) -> date | None:
 
 
 def _is_named(parameter: Parameter, words: str, lexicon: Lexicon) -> bool:
-    names = content_words(plain(" ".join((parameter.label, *parameter.names, *parameter.words))), lexicon).split()
+    names = content_words(
+        plain(" ".join((parameter.label, *parameter.names, *parameter.words))), lexicon
+    ).split()
     return parameter.kind is not Request and any(holds(f"{name}s?", words) for name in names)
 
 

@@ -59,7 +59,11 @@ def _is_meant(candidate: Candidate, words: str, lexicon: Lexicon) -> bool:
 
 def _is_named(candidate: Candidate, words: str) -> bool:
     """Whether the parameter's name, or one of its `Words`, stands beside the value."""
-    names = [plain(name) for name in candidate.parameter.words or (candidate.parameter.name, *candidate.parameter.names)]
+    names = [
+        plain(name)
+        for name in candidate.parameter.words
+        or (candidate.parameter.name, *candidate.parameter.names)
+    ]
     before, after = f" {words[: candidate.start]}", f"{words[candidate.end :]} "
     if candidate.parameter.words:  # In "from Leeds to York", "to" is not Leeds's.
         after = ""
@@ -67,7 +71,9 @@ def _is_named(candidate: Candidate, words: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _index(values: tuple[Any, ...], spellings: tuple[tuple[str, Any], ...], lexicon: Lexicon) -> tuple[dict[str, dict[Any, float]], int]:
+def _index(
+    values: tuple[Any, ...], spellings: tuple[tuple[str, Any], ...], lexicon: Lexicon
+) -> tuple[dict[str, dict[Any, float]], int]:
     """By key, the values that it spells and how well; and the most words that a value has."""
     known = vocabulary(lexicon.language)
     index: dict[str, dict[Any, float]] = defaultdict(dict)
