@@ -24,7 +24,7 @@ TABLES = {
     "staff.csv": "Name,Department,Office,Floor,department_de\n"
     "Dr Ngozi Okafor,Cardiology,B14,Ground,Kardiologie\nMr Tom Smith,Cardiology,20,First,\n"
     "Dr Una Park,Oncology,21,2,\n",
-    "prices.csv": 'Ticket,Weekday,Weekend,Ticket (DE)\nSauna,£9,£11,\n'
+    "prices.csv": "Ticket,Weekday,Weekend,Ticket (DE)\nSauna,£9,£11,\n"
     'Hall hire,£900,"£1,500",Saalmiete\n',
     "courts.csv": "Court,Price\nSquash,£4\n",
     "courts.toml": '[columns.price]\nsay = "{name} costs {price} an hour."\n'
@@ -140,12 +140,16 @@ def test_a_row_that_only_the_model_finds_is_asked_about(agents):
         pytest.param(
             "Wann wurde das Museum gegründet?",
             "The museum was founded in 1887",
-            marks=pytest.mark.xfail(reason="Another sentence is nearly as close, so it is refused."),
+            marks=pytest.mark.xfail(
+                reason="Another sentence is nearly as close, so it is refused."
+            ),
         ),
     ],
 )
 def test_a_document_is_quoted_with_an_apology(agents, question, start):
-    assert marked(answer(agents, question)[0]).startswith(f"Das habe ich nur auf Englisch. [{start}")
+    assert marked(answer(agents, question)[0]).startswith(
+        f"Das habe ich nur auf Englisch. [{start}"
+    )
 
 
 def test_what_the_documents_do_not_cover_is_refused(agents):
