@@ -33,6 +33,8 @@ class Header(msgspec.Struct, frozen=True, kw_only=True, tag_field="type", tag=HE
     kiosk: str
     session: str = ""
     start_ms: int = 0  # Where the file begins, on the session's clock.
+    participant: str = ""  # These two are from the last `hello` before the visit began.
+    condition: str = ""
     matrix: dict[str, Any]
     phrases: dict[str, Any]
     settings: dict[str, Any]

@@ -23,7 +23,7 @@ from avatar.research.provenance import describe_kiosk, model_hashes
 from avatar.research.retention import RECORDING_OR_EXPORT, delete_old, recording_name
 from avatar.research.utterances import Utterances
 from avatar.research.writer import RecordingWriter
-from bus.events import Decision, Event, JournalEntry, Media
+from bus.events import Decision, Event, Introduction, JournalEntry, Media
 from models.store import Store
 
 _FLUSH_S = 0.5  # So that a kill loses less than a second.
@@ -62,11 +62,14 @@ class Recorder(Observer):
         self._on_drop = on_drop
         self._header = describe_kiosk(kiosk)
         self._sessions: dict[str, _Session] = {}
+        self._introductions: dict[str, Introduction] = {}
         self._work: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
         self._thread.start()
 
     def saw(self, event: Event) -> None:
+        if isinstance(event, Introduction):  # Noted even while the disk is full, for later visits.
+            self._work.put(partial(self._introductions.__setitem__, event.session, event))
         is_media = isinstance(event, Media)
         kept = event.type in MEDIA_TOPICS and not self._kiosk.settings.recording.events_only
         if not self.active or (is_media and not kept):
@@ -77,7 +80,7 @@ class Recorder(Observer):
             self._on_drop("recording", 1)
 
     def closed(self, session: str) -> None:
-        self._work.put(partial(self._end, session))
+        self._work.put(partial(self._leave, session))
 
     def close(self) -> None:
         """Returns when every file is complete."""
@@ -122,7 +125,14 @@ class Recorder(Observer):
         self._sweep()
         started_ns = time.time_ns() - (begin.published_ms - start_ms) * 10**6
         path = self._folder / recording_name(self._kiosk.names, begin.session, begin.visit)
-        header = replace(self._header, session=begin.session, start_ms=start_ms)
+        hello = self._introductions.get(begin.session, Introduction())
+        header = replace(
+            self._header,
+            session=begin.session,
+            start_ms=start_ms,
+            participant=hello.participant,
+            condition=hello.condition,
+        )
         return RecordingWriter(path, header, started_ns)
 
     def _flush(self) -> None:
@@ -136,6 +146,10 @@ class Recorder(Observer):
         if not self.active and shutil.disk_usage(self._folder).free > _ROOM_BYTES:
             log.info("recording resumed", folder=str(self._folder))
             self.active = True
+
+    def _leave(self, session: str) -> None:
+        self._introductions.pop(session, None)
+        self._end(session)
 
     def _end(self, session: str) -> None:
         if session in self._sessions:

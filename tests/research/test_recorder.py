@@ -22,7 +22,7 @@ from avatar.research.provenance import describe_kiosk, model_hashes
 from avatar.research.recorder import Recorder
 from avatar.research.recording import Recording
 from avatar.research.replay import Replayer
-from bus.events import Audio, Cue, PlayedAudio, Speech, Status, Transcript, Video
+from bus.events import Audio, Cue, Introduction, PlayedAudio, Speech, Status, Transcript, Video
 from models.store import Store, file_sha256
 from tests.research.scripted import Scene, record, scripted, stamped
 
@@ -64,6 +64,20 @@ def test_the_mcap_library_reads_it_and_every_message_fits_its_schema(tmp_path):
     assert schemas["media/video"] == "foxglove.CompressedImage"
     assert "door.bell" in schemas
     assert "media/speech" not in schemas
+
+
+def test_every_visit_of_a_session_names_the_participant_and_condition_of_its_hello(tmp_path):
+    def study(scene):
+        scene.publish(Introduction(participant="P07", condition="silent"))
+        scene.wait(60_000).visit().visit()
+        scene.publish(Introduction(participant="P08"))
+        scene.visit()
+
+    headers = [Recording(file).header for file in record(tmp_path, scripted(study))]
+    labels = [(header.participant, header.condition) for header in headers]
+    assert labels == [("P07", "silent"), ("P07", "silent"), ("P08", "")]
+    old = Recording(Path(__file__).with_name("version-1.mcap")).header
+    assert (old.participant, old.condition) == ("", "")
 
 
 def test_media_comes_back_unchanged(tmp_path):
