@@ -1,6 +1,6 @@
 """What the engine asks of a speech recogniser. Whisper's prompts and scores stay behind this."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -32,6 +32,15 @@ class Utterance(Protocol):
 
     def fitting(self, terms: Sequence[str]) -> Sequence[str]:
         """Those of the terms that a first reading would take as its hint."""
+
+    def languages(self) -> Mapping[str, float]:
+        """The chance that it is in each language, by code. Empty if that cannot be told.
+
+        This and `in_language` are called only in a kiosk of several languages.
+        """
+
+    def in_language(self, language: str) -> "Utterance":
+        """The same sound, to be read in that language instead of the kiosk's default."""
 
 
 class SpeechToText(Protocol):

@@ -98,7 +98,7 @@ class Languages:
         if written := self._written_in(words, current):
             return written
         heard = [each for each in draft.causes if isinstance(each, Transcript)]
-        for transcript in heard[-1:]:
+        for transcript in heard[-1:] if self.identifier.can_tell(text) else ():
             if transcript.language in self.known and transcript.language_chance >= _HEARD_AS:
                 likely = transcript.language
         found = self.identifier.language(text, likely)

@@ -1,5 +1,6 @@
 """The voice agent: Silero and Whisper, loaded once for all sessions."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from agents.voice.core import VoiceCore
@@ -35,6 +36,7 @@ class VoiceAgent(Agent):
         settings: VoiceSettings,
         language: str = "en",
         *,
+        other_languages: Sequence[str] = (),
         push_to_talk: bool = False,
         half_duplex: bool = False,
     ) -> None:
@@ -42,7 +44,8 @@ class VoiceAgent(Agent):
         recogniser = Recogniser(runtime, folder, language, settings.threads)
         recogniser.warm_up()
         local = Whisper(recogniser, language)
-        self.transcriber = Transcriber(local)
+        languages = (language, *other_languages)
+        self.transcriber = Transcriber(local, languages)
         self._outside: Transcriber | None = None
         if settings.url:
             server = Server(
@@ -52,17 +55,18 @@ class VoiceAgent(Agent):
                 timeout_s=settings.timeout_s,
                 proxy_for=proxy_for,
             )
-            self._outside = Transcriber(
-                OutsideRecogniser(server, local, model=settings.server_model, language=language)
+            outside = OutsideRecogniser(
+                server, local, model=settings.server_model, language=language
             )
+            self._outside = Transcriber(outside, languages)
         self._silero = load_silero(runtime)
         self._push_to_talk = push_to_talk
         self._half_duplex = half_duplex
 
-    def expect(self, expected: Expectation) -> None:
-        self.transcriber.expect(expected)
+    def expect(self, expected: Expectation, language: str = "") -> None:
+        self.transcriber.expect(expected, language)
         if self._outside:
-            self._outside.expect(expected)
+            self._outside.expect(expected, language)
 
     def open(self) -> Core:
         ear = Ear(SileroStream(self._silero), self._half_duplex)

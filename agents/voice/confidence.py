@@ -29,6 +29,9 @@ class Words:
     text: str = ""  # Empty for a sound that was not speech.
     confidence: float = 0.0  # The expected share of the words that are right.
     alternatives: tuple[Alternative, ...] = ()  # Each with the chance that it was said instead.
+    language: str = ""  # As in `Transcript`.
+    language_chance: float = 0.0
+    as_echo: str = ""  # How it reads in another language, if the avatar was speaking that.
 
     @property
     def count(self) -> int:

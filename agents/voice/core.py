@@ -10,7 +10,7 @@ from agents.voice.gate import ButtonGate, VoiceGate
 from agents.voice.own_words import OwnWords
 from agents.voice.segmenter import Segmenter, Transcribe
 from bus.core import Done, Failed, Input, Job, Output, Part, Tick, Timer
-from bus.events import Audio, Decision, Marks, Playback, PlayedAudio, Talk
+from bus.events import Audio, Decision, Marks, Playback, PlayedAudio, Status, Talk
 
 Hear = Callable[[Sequence[Audio | PlayedAudio]], list[Frame]]
 
@@ -27,10 +27,10 @@ class VoiceCore:
         hear: Hear,
         transcribe: Transcribe,
         push_to_talk: bool,
-        on_decision: Callable[[Decision], None] | None = None,
+        follow: Callable[[Decision | Status], None] | None = None,
     ) -> None:
         self._hear = hear
-        self._on_decision = on_decision
+        self._follow = follow
         self._button = ButtonGate() if push_to_talk else None
         self._own_words = OwnWords()
         self._segmenter = Segmenter(self._button or VoiceGate(), transcribe, self._own_words)
@@ -38,8 +38,8 @@ class VoiceCore:
         self._hearing = False  # One job at a time keeps the sound in order.
 
     def handle(self, item: Input, now_ms: int) -> list[Output]:
-        if self._on_decision and isinstance(item, Decision):
-            self._on_decision(item)
+        if self._follow and isinstance(item, Decision | Status):
+            self._follow(item)
         return list(self._react(item, now_ms))
 
     def _react(self, item: Input, now_ms: int) -> Iterator[Output]:

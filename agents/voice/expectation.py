@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from bus.events import Decision
+from agents.voice.language import Visit
+from bus.events import Decision, Status
 
 SoundsLike = Callable[[str, float], Sequence[tuple[str, float]]]
 """For some words and a least similarity, the terms that sound like them, with their similarity."""
@@ -56,15 +57,22 @@ def _is_said(term: str, words: Sequence[str]) -> bool:
 
 
 class OpenQuestion:
-    """What one session's screen offers to choose from."""
+    """What one session's screen offers to choose from, and in which language."""
 
     def __init__(self) -> None:
         self.terms: tuple[str, ...] = ()
+        self.visit = Visit()
+        self._has_begun = False
 
-    def follow(self, decision: Decision) -> None:
-        if decision.action in ("show", "end_visit"):
-            named = [each.label for each in decision.choices if each.id not in ("yes", "no")]
-            self.terms = _short([*named, *(card.title for card in decision.cards)])
+    def follow(self, event: Decision | Status) -> None:
+        if isinstance(event, Decision):
+            self.visit = self.visit.after(event)
+            if event.action in ("show", "end_visit"):
+                named = [each.label for each in event.choices if each.id not in ("yes", "no")]
+                self.terms = _short([*named, *(card.title for card in event.cards)])
+        elif not self._has_begun:  # A later status may be older than the last decision.
+            self.visit = Visit(event.language)
+        self._has_begun = True
 
 
 def _short(labels: Iterable[str]) -> tuple[str, ...]:

@@ -79,8 +79,15 @@ class Segmenter:
             self._partial_until_ms = None
 
     def _of_the_visitor(self, words: Words, stretch: Stretch) -> Words:
-        text = self._own_words.remove(words.text, stretch.frames, stretch.start_ms, stretch.end_ms)
-        return replace(words, text=text) if text else Words()
+        def without_echo(text: str) -> str:
+            return self._own_words.remove(text, stretch.frames, stretch.start_ms, stretch.end_ms)
+
+        text = without_echo(words.text)
+        if not text or (words.as_echo and not without_echo(words.as_echo)):
+            return Words()
+        # What the sound told of the language may have come from the words that were removed.
+        is_whole = text.split() == words.text.split()
+        return words if is_whole else replace(words, text=text, language_chance=0.0)
 
     def _begin(self, frame: Frame) -> Iterator[Output]:
         if self._open and not self._open.undecoded and self._open.length_ms >= _LONG_MS:

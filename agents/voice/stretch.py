@@ -1,6 +1,6 @@
 """Speech that is decoded as one piece, and the words found in it so far."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from agents.voice.confidence import Words, is_clearly_speech
 from agents.voice.frame import SILENCE_DB, Frame
@@ -59,7 +59,7 @@ class Stretch:
             return []
         # Whisper ends every piece as if it were a sentence, but the visitor is still speaking.
         text = f"{self.partial.text} {piece.text.rstrip('.?!…')}".lstrip()
-        self.partial = Words(text, piece.confidence)
+        self.partial = replace(piece, text=text)
         return [self._transcript(self.partial, end_ms, final=False)]
 
     def last_word(self) -> list[Transcript]:
@@ -80,6 +80,8 @@ class Stretch:
             text=words.text,
             confidence=words.confidence,
             alternatives=words.alternatives,
+            language=words.language,
+            language_chance=words.language_chance,
             final=final,
             level_db=round(max((frame.level_db for frame in self.frames), default=SILENCE_DB), 1),
             start_ms=self.start_ms,

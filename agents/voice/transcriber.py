@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -11,8 +11,9 @@ from agents.voice.boom import sound_of
 from agents.voice.confidence import Words, believe, is_clearly_speech, may_be_a_sentence
 from agents.voice.expectation import Expectation, OpenQuestion, words_of
 from agents.voice.frame import FRAME_MS, Frame
+from agents.voice.language import Choice, Visit, choose
 from bus.events import Alternative
-from models.recognition import Hint, Hypothesis, SpeechToText
+from models.recognition import Hint, Hypothesis, SpeechToText, Utterance
 
 _WORD_MS = 1100  # With the quiet before and after it.
 _CLEAR = 0.74  # The accuracy of a reading that is taken at once,
@@ -32,15 +33,29 @@ _PER_UNKNOWN_WORD = 1.0  # Log odds against a reading, for each word that the ki
 _LEAST_SHARE = 0.05
 
 
+@dataclass(frozen=True)
+class _Sound:
+    """An utterance in one language, with the words that suit that."""
+
+    utterance: Utterance
+    expected: Expectation
+    offered: Sequence[str]
+
+    def first_terms(self) -> Sequence[str]:
+        return self.utterance.fitting((*self.offered, *self.expected.first))
+
+
 class Transcriber:
     """Shared by all sessions."""
 
-    def __init__(self, recogniser: SpeechToText) -> None:
+    def __init__(self, recogniser: SpeechToText, languages: Sequence[str] = ("",)) -> None:
+        """The first of the `languages` is the default."""
         self._recogniser = recogniser
-        self._expected = Expectation()
+        self._languages = languages
+        self._expected = dict.fromkeys(languages, Expectation())
 
-    def expect(self, expected: Expectation) -> None:
-        self._expected = expected
+    def expect(self, expected: Expectation, language: str = "") -> None:
+        self._expected[language or self._languages[0]] = expected
 
     def transcribe(
         self,
@@ -55,72 +70,86 @@ class Transcriber:
         there would change the reading of that part at random, so a doubtful sound is tried alone.
         A partial transcript is only a caption, and is read once so as not to delay the whole.
         """
-        offered = question.terms if question else ()
-        if is_partial:
-            yield (yield from self._glance(frames, offered))
-            return
-        if added and not is_clearly_speech(added):
-            alone = yield from self._read(added, offered)
+        offered, visit = (question.terms, question.visit) if question else ((), Visit())
+        if added and not is_partial and not is_clearly_speech(added):
+            alone = yield from self._hear(added, offered, visit, is_partial)
             if not alone.text:
                 yield alone
                 return
             yield None
-        yield (yield from self._read(frames, offered))
+        yield (yield from self._hear(frames, offered, visit, is_partial))
 
-    def _glance(
-        self, frames: Sequence[Frame], offered: Sequence[str]
+    def _hear(
+        self, frames: Sequence[Frame], offered: Sequence[str], visit: Visit, is_partial: bool
     ) -> Generator[None, None, Words]:
         utterance = self._recogniser.listen(sound_of(frames))
         yield None
-        is_clear = is_clearly_speech(frames)
-        terms = utterance.fitting((*offered, *self._expected.first)) if is_clear else ()
-        reading = utterance.read(Hint(terms, is_word=not is_clear))[0]
-        return Words() if _is_recited(reading, terms, frames) else believe(reading, frames)
+        default, *others = self._languages
 
-    def _read(
-        self, frames: Sequence[Frame], offered: Sequence[str]
-    ) -> Generator[None, None, Words]:
-        utterance = self._recogniser.listen(sound_of(frames))
-        yield None
-        is_word = len(frames) * FRAME_MS <= _WORD_MS
-        if not is_clearly_speech(frames):  # The recogniser would hear the terms in a laugh.
-            vague = utterance.read(Hint(is_word=True))[0]
-            words = believe(vague, frames)
-            count = len(words_of(vague.text)) if may_be_a_sentence(frames) else words.count
-            if is_word or count < _SENTENCE_WORDS:
-                return words
-            yield None  # It is speech after all, which a room's echoes hid from the detector.
-        elif is_word:
-            return believe(utterance.read(Hint(offered, is_word=True))[0], frames)
+        def bare(language: str) -> Hypothesis:
+            """With no terms: a recital of them would score well in any speech."""
+            return utterance.in_language(language).read(None)[0]
 
-        expected = self._expected
-        expected = replace(expected, known=expected.known.union(words_of(" ".join(offered))))
-        terms = utterance.fitting((*offered, *expected.first))
-        first = utterance.read(Hint(terms))[0]
-        words = believe(first, frames)
-        if _is_recited(first, terms, frames):
-            yield None
-            return believe(utterance.read(None)[0], frames)
-        if first.accuracy >= _CERTAIN or not (terms or expected.known):
+        choice = Choice()
+        if others:
+            choice = yield from choose(utterance.languages(), self._languages, visit, frames, bare)
+            utterance = utterance.in_language(choice.language)
+            offered = offered if choice.language == (visit.language or default) else ()
+        sound = _Sound(utterance, self._expected[choice.language or default], offered)
+        words = _glance(sound, frames) if is_partial else (yield from _read(sound, frames))
+        chance = round(choice.chance, 3)
+        return replace(
+            words, language=choice.language, language_chance=chance, as_echo=choice.as_echo
+        )
+
+
+def _glance(sound: _Sound, frames: Sequence[Frame]) -> Words:
+    is_clear = is_clearly_speech(frames)
+    terms = sound.first_terms() if is_clear else ()
+    reading = sound.utterance.read(Hint(terms, is_word=not is_clear))[0]
+    return Words() if _is_recited(reading, terms, frames) else believe(reading, frames)
+
+
+def _read(sound: _Sound, frames: Sequence[Frame]) -> Generator[None, None, Words]:
+    utterance, expected, offered = sound.utterance, sound.expected, sound.offered
+    is_word = len(frames) * FRAME_MS <= _WORD_MS
+    if not is_clearly_speech(frames):  # The recogniser would hear the terms in a laugh.
+        vague = utterance.read(Hint(is_word=True))[0]
+        words = believe(vague, frames)
+        count = len(words_of(vague.text)) if may_be_a_sentence(frames) else words.count
+        if is_word or count < _SENTENCE_WORDS:
             return words
-        if _is_other_speech(first, words, expected):
-            if first.accuracy >= _CLEAR and words.text:
-                return words
-            yield None
-            return believe(utterance.read(None)[0], frames)
-        if first.accuracy < _FAIRLY_SURE and _may_be_planted(first, terms, expected):
-            yield None
-            bare = utterance.read(None)[0]
-            if _is_better_without(bare, first, expected):
-                return believe(bare, frames)
-        missed = expected.near_misses(first.text)
-        if first.accuracy >= _CLEAR and not _has_near_miss(first, missed, expected):
+        yield None  # It is speech after all, which a room's echoes hid from the detector.
+    elif is_word:
+        return believe(utterance.read(Hint(offered, is_word=True))[0], frames)
+
+    expected = replace(expected, known=expected.known.union(words_of(" ".join(offered))))
+    terms = sound.first_terms()
+    first = utterance.read(Hint(terms))[0]
+    words = believe(first, frames)
+    if _is_recited(first, terms, frames):
+        yield None
+        return believe(utterance.read(None)[0], frames)
+    if first.accuracy >= _CERTAIN or not (terms or expected.known):
+        return words
+    if _is_other_speech(first, words, expected):
+        if first.accuracy >= _CLEAR and words.text:
             return words
         yield None
-        hint = Hint((*[*missed][:_MOST_NEAR_MISSES], *offered, *expected.first))
-        rivals = utterance.read(hint, thorough=True)
-        rivals = [each for each in rivals if not _is_recited(each, hint.terms, frames)]
-        return _weighed(rivals, frames, expected) if rivals else words
+        return believe(utterance.read(None)[0], frames)
+    if first.accuracy < _FAIRLY_SURE and _may_be_planted(first, terms, expected):
+        yield None
+        bare = utterance.read(None)[0]
+        if _is_better_without(bare, first, expected):
+            return believe(bare, frames)
+    missed = expected.near_misses(first.text)
+    if first.accuracy >= _CLEAR and not _has_near_miss(first, missed, expected):
+        return words
+    yield None
+    hint = Hint((*[*missed][:_MOST_NEAR_MISSES], *offered, *expected.first))
+    rivals = utterance.read(hint, thorough=True)
+    rivals = [each for each in rivals if not _is_recited(each, hint.terms, frames)]
+    return _weighed(rivals, frames, expected) if rivals else words
 
 
 def _is_recited(reading: Hypothesis, terms: Sequence[str], frames: Sequence[Frame]) -> bool:

@@ -1,7 +1,7 @@
 """`avatar test`: whether the kiosk still answers the operator's questions as they should be."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,6 +19,7 @@ from avatar.testing.visitor import Visitor
 from avatar.testing.wanted import judge, outcome_of
 from bus.core import Agent
 from models.runtime import Runtime
+from models.store import ModelError
 
 if TYPE_CHECKING:
     from avatar.testing.speech import Room
@@ -30,7 +31,9 @@ def test(
     spoken: Annotated[
         bool, Option("--spoken", help="Say the questions, over noise, to the recogniser.")
     ] = False,
-    voice: Annotated[str | None, Option(help="The Piper voice that says them.")] = None,
+    voice: Annotated[
+        list[str] | None, Option(help="The Piper voice that says them. One for each language.")
+    ] = None,
     snr: Annotated[
         float, Option(min=-20, max=100, help="How far the noise is below that voice, in dB.")
     ] = 20,
@@ -44,7 +47,14 @@ def test(
     file = file or tests_file(opened.folder)
     visits = read_visits(file, opened)
     read_content(opened)  # A broken sheet should not have to wait for a download.
-    room = _room(opened, runtime, voice, snr) if spoken or voice else None
+    room, unspoken = None, []
+    if spoken or voice:
+        from avatar.testing.speech import with_languages
+
+        visits = with_languages(visits, opened.settings.languages)
+        room = _room(opened, runtime, visits, voice or (), snr)
+        unspoken = [each for each in visits if {case.language for case in each} - {*room.voices}]
+        visits = [each for each in visits if each not in unspoken]
     names = ["nlp", ARBITRATOR, *(["voice"] if room else [])]
     fetch_models([model for name in names for model in recipe(name).models(opened)], runtime.store)
     agents = {name: recipe(name).load(opened, runtime) for name in names}
@@ -58,18 +68,33 @@ def test(
                 print(describe(result), flush=True)
     _compare(LastRun(opened.folder, file.resolve(), room and (voice, snr), strict, act), results)
     print(summary(results))
-    raise typer.Exit(0 if all(result.passed for result in results) else 1)
+    if unspoken:
+        places = "; ".join(case.place for visit in unspoken for case in visit)
+        print(f"Not run, for lack of a voice: {places}.")
+    raise typer.Exit(0 if all(result.passed for result in results) and not unspoken else 1)
 
 
-def _room(kiosk: Kiosk, runtime: Runtime, voice: str | None, snr_db: float) -> "Room":
+def _room(
+    kiosk: Kiosk, runtime: Runtime, visits: Sequence[Visit], chosen: Sequence[str], snr_db: float
+) -> "Room":
     from avatar.testing.speech import Room, visitors_voice
     from models.piper.synthesiser import Piper
     from models.piper.voices import voice_model
 
-    model = voice_model(name := visitors_voice(kiosk.settings, voice))
-    fetch_models([model], runtime.store)
-    print(f"Spoken by {name}, with noise {snr_db:g} dB below it.", file=sys.stderr)
-    return Room(Piper(runtime.store.path(model), runtime), kiosk.settings, snr_db)
+    voices = {}
+    for language in dict.fromkeys(case.language for visit in visits for case in visit):
+        try:
+            if not (name := visitors_voice(kiosk.settings, language, chosen)):
+                raise ModelError("Its pack names none. Name a Piper voice with --voice.")
+            fetch_models([model := voice_model(name)], runtime.store)
+        except ModelError as error:
+            if language == kiosk.settings.language:
+                raise
+            print(f'There is no voice for the questions in "{language}". {error}', file=sys.stderr)
+            continue
+        print(f"Spoken by {name}, with noise {snr_db:g} dB below it.", file=sys.stderr)
+        voices[language] = Piper(runtime.store.path(model), runtime)
+    return Room(voices, kiosk.settings, snr_db)
 
 
 def _run(
@@ -79,7 +104,7 @@ def _run(
         room.start_over()
     visitor = Visitor(agents, room)
     for count, case in enumerate(visit, 1):
-        reply, heard = visitor.ask(case.question)
+        reply, heard = visitor.ask(case.question, case.language)
         if case.wanted:
             verdict, passed = judge(case.wanted, reply)
             yield Result(

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from agents.nlp.content import Content
+from agents.nlp.content import Content, Row
 from agents.nlp.language.lexicon import content_words, lexicon
 from agents.nlp.language.sounds import SoundIndex
 from agents.voice.expectation import Expectation, words_of
@@ -21,27 +21,53 @@ _SHORTEST_WORD = 4
 def expectation(kiosk: Kiosk, content: Content) -> Expectation:
     values = _sayable(content.values)
     names = _sayable((*values, *all_names(kiosk, content)))
-    asked = [
-        text for row in content.rows for text in (*row.questions, *row.keywords, row.title) if text
+    first = (*kiosk_names(kiosk, content), *_covering(values[:_MOST_CANDIDATES]))
+    return _of(content.language, content.rows, content.examples, first, names)
+
+
+def expectation_in(language: str, kiosk: Kiosk, content: Content) -> Expectation:
+    """For a language other than the default, whose words would draw the recogniser back to it.
+
+    So it has no terms for a first reading. Names are kept for the second, where they sound near.
+    """
+    rows = [
+        Row(row.id, own.questions, own.answer, own.title, own.keywords)
+        for row in content.rows
+        for own in [row.translation(language)]
     ]
-    words = Counter(word for text in (*asked, *content.examples) for word in words_of(text))
-    common = lexicon(content.language)
+    texts = (
+        text for row in rows for text in (*row.questions, *row.keywords, row.title, row.answer)
+    )
+    written = f" {' '.join(words_of(' '.join(texts)))} "
+
+    values = (each for each in content.values if f" {' '.join(words_of(each))} " in written)
+    return _of(language, rows, (), (), _sayable((*values, *all_names(kiosk, content))))
+
+
+def _of(
+    language: str,
+    rows: Sequence[Row],
+    examples: Sequence[str],
+    first: Sequence[str],
+    names: Sequence[str],
+) -> Expectation:
+    asked = [text for row in rows for text in (*row.questions, *row.keywords, row.title) if text]
+    words = Counter(word for text in (*asked, *examples) for word in words_of(text))
+    common = lexicon(language)
     topics = [
         word
         for word, _ in words.most_common()
         if len(word) >= _SHORTEST_WORD and content_words(word, common)
     ]
-    labels = (text for row in content.rows for text in (row.title, *row.keywords))
+    labels = (text for row in rows for text in (row.title, *row.keywords))
     topics += [label for label in _sayable(map(str.lower, labels)) if " " in label]
-    answered = words_of(" ".join(row.answer for row in content.rows))
+    answered = words_of(" ".join(row.answer for row in rows))
     everyday = re.findall(r"\w+", f"{common.function_words} {common.courtesy} {common.light}")
     return Expectation(
-        first=(*kiosk_names(kiosk, content), *_covering(values[:_MOST_CANDIDATES])),
+        first=tuple(first),
         known=frozenset((*words, *everyday, *answered, *words_of(" ".join(names)))),
         names=frozenset(names),
-        sounds_like=SoundIndex(
-            [*dict.fromkeys((*names, *topics))][:_MOST_TERMS], content.language
-        ).like,
+        sounds_like=SoundIndex([*dict.fromkeys((*names, *topics))][:_MOST_TERMS], language).like,
     )
 
 

@@ -131,5 +131,10 @@ class Settings(_Table, frozen=True, kw_only=True):
                 f'"language" is "{default}", but the default is the first of "languages", '
                 f'which is "{codes[0]}"'
             )
+        if codes[1:] and self.voice.url and self.voice.server_model.lower().endswith(".en"):
+            raise ValueError(
+                f'"server_model" under [voice] is "{self.voice.server_model}", which hears only '
+                'English, but "languages" has several. Name a model without ".en"'
+            )
         msgspec.structs.force_setattr(self, "language", codes[0])
         msgspec.structs.force_setattr(self, "languages", codes)

@@ -26,6 +26,7 @@ def load(kiosk: Kiosk, runtime: Runtime, content: Content | None = None) -> "Voi
         runtime,
         settings.voice,
         settings.language,
+        other_languages=settings.languages[1:],
         push_to_talk=settings.turns.push_to_talk,
         half_duplex=settings.turns.half_duplex,
     )
@@ -34,6 +35,8 @@ def load(kiosk: Kiosk, runtime: Runtime, content: Content | None = None) -> "Voi
 
 
 def reload(agent: "VoiceAgent", kiosk: Kiosk, content: Content) -> None:
-    from avatar.kiosk.expected import expectation
+    from avatar.kiosk.expected import expectation, expectation_in
 
     agent.expect(expectation(kiosk, content))
+    for language in content.languages[1:]:
+        agent.expect(expectation_in(language, kiosk, content), language)

@@ -8,6 +8,7 @@ from avatar.kiosk.cells import Line
 from avatar.kiosk.folder import Kiosk
 from avatar.kiosk.table import Tab, read_table
 from avatar.testing.wanted import Wanted, parse_wanted
+from languages.packs import language_code
 
 _FILES = ("tests.csv", "tests.tsv", "tests.xlsx")
 _COLUMNS = ("question", "wanted")
@@ -20,6 +21,7 @@ class Case:
     question: str
     written: str  # The `wanted` cell.
     wanted: tuple[Wanted, ...]  # Any one will do. With none, it only leads up to the next.
+    language: str = ""  # To speak it in. Empty if its words are to tell.
 
 
 Visit = list[Case]
@@ -54,7 +56,9 @@ def read_visits(file: Path, kiosk: Kiosk) -> list[Visit]:
                 visits.append([])
             elif not visits:
                 raise InputError(f'{place} has no question above it to follow. Delete its ">".')
-            visits[-1].append(Case(place, question, written, parse_wanted(written, place)))
+            language = _language(tab, line, place, kiosk.settings.languages)
+            wanted = parse_wanted(written, place)
+            visits[-1].append(Case(place, question, written, wanted, language))
     if not visits:
         raise InputError(f"{file} has no questions. Add a row under the header.")
     for *_, last in visits:
@@ -65,6 +69,16 @@ def read_visits(file: Path, kiosk: Kiosk) -> list[Visit]:
 
 def _singular(columns: dict[int, str]) -> dict[int, str]:
     return {at: "question" if name == "questions" else name for at, name in columns.items()}
+
+
+def _language(tab: Tab, line: Line, place: str, languages: tuple[str, ...]) -> str:
+    """In a kiosk of one language, a column of that name is the operator's own."""
+    cell = tab.named(line).get("language") if languages[1:] else None
+    code = language_code(cell.text.strip()) if cell else ""
+    if code and code not in languages:
+        cure = f"Write one of {', '.join(languages)}, or leave it empty."
+        raise InputError(f'{place}: the kiosk has no language "{code}". {cure}')
+    return code
 
 
 def _texts(tab: Tab, line: Line, place: str) -> list[str]:

@@ -46,11 +46,11 @@ class Visitor:
         self._driver.publish(Status(down=("speaker",)))
         self._wait(_LEAD_IN_MS)
 
-    def ask(self, question: str) -> tuple[Reply, str]:
+    def ask(self, question: str, language: str = "") -> tuple[Reply, str]:
         """The whole reply, which is empty if none came, and the words that the kiosk took in."""
         self._decisions.clear()
         if self._room:
-            self._speak(self._room, question)
+            self._speak(self._room, question, language)
         else:
             self._driver.publish(TypedText(text=question))
         busy_ms = asked_ms = self._driver.now_ms
@@ -72,8 +72,8 @@ class Visitor:
         if isinstance(event, Decision):
             self._decisions.append(event)
 
-    def _speak(self, room: "Room", question: str) -> None:
-        room.say(question)
+    def _speak(self, room: "Room", question: str, language: str) -> None:
+        room.say(question, language)
         if room.has_talk_button:
             self._driver.publish(Talk(down=True))
         while room.is_speaking:

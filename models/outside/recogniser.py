@@ -2,15 +2,17 @@
 
 import io
 import wave
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from statistics import fmean
 
 import msgspec
 import numpy as np
+from babel import Locale
 from numpy.typing import NDArray
 
+from languages.packs import language_code
 from models.outside.server import Post, Server, ServerError
 from models.recognition import Hint, Hypothesis, SpeechToText, Utterance
 from models.whisper.listening import judged
@@ -21,6 +23,8 @@ _RATE = 16_000
 _PROMPT_CHARS = 400  # Well within the 224 tokens that Whisper reads.
 # For a server that gives no scores: taken as said, unless the voice detector doubts the sound.
 _UNSCORED_ACCURACY, _UNSCORED_LOG_ODDS = 0.9, 2.5
+_NAMED_CHANCE = 0.95  # A server names a language and no odds, and an accent may mislead it.
+_ANY = ""  # As a language: the server is to tell.
 _REFUSED = (400, 422)
 
 
@@ -32,6 +36,7 @@ class _Segment(msgspec.Struct):
 class _Transcription(msgspec.Struct):
     text: str
     segments: list[_Segment] | None = None
+    language: str | None = None
 
 
 class OutsideRecogniser:
@@ -40,22 +45,29 @@ class OutsideRecogniser:
     def __init__(self, server: Server, local: SpeechToText, *, model: str, language: str) -> None:
         self.local = local
         self._server = server
-        self._fields = {"model": model, "language": language}
+        self._model = model
+        self._language = language
         self._gives_scores = True
 
     def listen(self, samples: NDArray[np.float32]) -> Utterance:
-        return _Sound(self, samples)
+        local = cache(partial(self.local.listen, samples))
+        return _Sound(partial(self._transcribe, samples), local, self._language, self._language)
 
-    def transcribe(self, samples: NDArray[np.float32], prompt: str) -> Hypothesis | None:
-        return self._server.ask(partial(self._fetch, samples, prompt)).result()
+    def _transcribe(
+        self, samples: NDArray[np.float32], language: str, prompt: str
+    ) -> _Transcription | None:
+        fields = {"model": self._model, "language": language, "prompt": prompt}
+        given = {name: value for name, value in fields.items() if value}
+        return self._server.ask(partial(self._fetch, samples, given)).result()
 
-    def _fetch(self, samples: NDArray[np.float32], prompt: str, post: Post) -> Hypothesis:
-        fields = {**self._fields, "prompt": prompt} if prompt else self._fields
+    def _fetch(
+        self, samples: NDArray[np.float32], fields: Mapping[str, str], post: Post
+    ) -> _Transcription:
         files = {"file": ("speech.wav", _wav(samples), "audio/wav")}
 
-        def ask(form: str) -> Hypothesis:
+        def ask(form: str) -> _Transcription:
             answer = post(data={**fields, "response_format": form}, files=files)
-            return _hypothesis(msgspec.json.decode(answer.body, type=_Transcription))
+            return msgspec.json.decode(answer.body, type=_Transcription)
 
         if self._gives_scores:
             try:
@@ -63,29 +75,47 @@ class OutsideRecogniser:
             except ServerError as error:  # Models other than Whisper refuse that format.
                 if error.status not in _REFUSED:
                     raise
-        hypothesis = ask("json")
+        transcription = ask("json")
         self._gives_scores = False
-        return hypothesis
+        return transcription
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Sound:
-    """It is sent at most twice, with terms and without: a server has no rival readings to give."""
+    """It is sent at most twice a language, with terms and without: a server gives no rivals."""
 
-    recogniser: OutsideRecogniser
-    samples: NDArray[np.float32]
-    _readings: dict[bool, Hypothesis | None] = field(default_factory=dict)
+    transcribe: Callable[[str, str], _Transcription | None]
+    local: Callable[[], Utterance]
+    default: str
+    language: str
+    _answers: dict[tuple[str, bool], _Transcription | None] = field(default_factory=dict)
 
-    @cached_property
-    def _local(self) -> Utterance:
-        return self.recogniser.local.listen(self.samples)
+    def languages(self) -> Mapping[str, float]:
+        answer = self._answer(_ANY, "")  # Terms would draw the server to their own language.
+        if answer is None:
+            return self.local().languages()
+        return {_code(answer.language): _NAMED_CHANCE} if answer.language else {}
+
+    def in_language(self, language: str) -> "_Sound":
+        return replace(self, language=language)
 
     def read(self, hint: Hint | None, *, thorough: bool = False) -> Sequence[Hypothesis]:
         prompt = ", ".join(self.fitting(hint.terms)) if hint else ""
-        if bool(prompt) not in self._readings:
-            self._readings[bool(prompt)] = self.recogniser.transcribe(self.samples, prompt)
-        reading = self._readings[bool(prompt)]
-        return [reading] if reading else self._local.read(hint, thorough=thorough)
+        told = self._answers.get((_ANY, False))
+        if told and not told.language:  # It may be in any, so the server must not be held to one.
+            return [_hypothesis(told)]
+        if told and _code(told.language or "") == self.language and not (thorough and prompt):
+            return [_hypothesis(told)]
+        if answer := self._answer(self.language, prompt):
+            return [_hypothesis(answer)]
+        local = self.local()
+        local = local if self.language == self.default else local.in_language(self.language)
+        return local.read(hint, thorough=thorough)
+
+    def _answer(self, language: str, prompt: str) -> _Transcription | None:
+        if (key := (language, bool(prompt))) not in self._answers:
+            self._answers[key] = self.transcribe(language, prompt)
+        return self._answers[key]
 
     def fitting(self, terms: Sequence[str]) -> Sequence[str]:
         fitting, room = [], _PROMPT_CHARS
@@ -95,6 +125,13 @@ class _Sound:
                 fitting.append(term)
                 room -= cost
         return fitting
+
+
+def _code(language: str) -> str:
+    """OpenAI writes "german", and other servers "de"."""
+    names = Locale("en").languages.items()
+    found = (code for code, name in names if name.lower() == language.lower())
+    return next(found, language_code(language))
 
 
 def _hypothesis(transcription: _Transcription) -> Hypothesis:

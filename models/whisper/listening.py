@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,12 +46,24 @@ class _Encoded:
     recogniser: Recogniser
     language: str
     encoding: Encoding
+    # Shared by the sound's languages: a reading that chose among them is wanted again.
+    _made: dict[tuple[str, int, str], list[Reading]] = field(default_factory=dict)
+
+    def languages(self) -> dict[str, float]:
+        return self.recogniser.languages(self.encoding)
+
+    def in_language(self, language: str) -> "_Encoded":
+        return replace(self, language=language)
 
     def read(self, hint: Hint | None, *, thorough: bool = False) -> list[Hypothesis]:
         prompt = self._prompt(hint, thorough) if hint else ""
-        readings = self.recogniser.readings(self.encoding, prompt, _BEAMS if thorough else 1)
+        asked = (prompt, _BEAMS if thorough else 1, self.language)
+        if asked not in self._made:
+            self._made[asked] = self.recogniser.readings(self.encoding, *asked)
         short = pack(self.language).about.short_words.split() if hint and hint.is_word else []
-        return [judged(reading, is_suggested=reading.text in short) for reading in readings]
+        return [
+            judged(reading, is_suggested=reading.text in short) for reading in self._made[asked]
+        ]
 
     def _prompt(self, hint: Hint, thorough: bool) -> str:
         terms = self._within(hint.terms, _MOST_TOKENS) if thorough else self.fitting(hint.terms)

@@ -42,8 +42,7 @@ class Recogniser:
         self._network = runtime.whisper(folder, threads=threads)
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
         self._silence = SilenceTail.load(folder)
-        self._task = self.tokens(f"<|startoftranscript|><|{language}|><|transcribe|>")
-        self._task += self.tokens("<|notimestamps|>")
+        self._language = language
 
     def warm_up(self) -> None:
         """The first reading sets up buffers and kernels, which no visitor should wait for."""
@@ -63,9 +62,19 @@ class Recogniser:
         """`hint` is text whose words and spellings become more likely."""
         return self.readings(encoding, hint, beams=1)[0]
 
-    def readings(self, encoding: Encoding, hint: str, beams: int) -> list[Reading]:
+    def languages(self, encoding: Encoding) -> dict[str, float]:
+        """The chance of each language that Whisper knows. It costs one step of decoding."""
+        states = ctranslate2.StorageView.from_array(encoding.states[None])
+        [chances] = self._network.detect_language(states)
+        return {token.strip("<|>"): chance for token, chance in chances}
+
+    def readings(
+        self, encoding: Encoding, hint: str, beams: int, language: str = ""
+    ) -> list[Reading]:
         """One for each beam, likeliest first."""
-        prompt = (self.tokens(f"<|startofprev|> {hint}") if hint else []) + self._task
+        task = f"<|startoftranscript|><|{language or self._language}|><|transcribe|>"
+        prompt = self.tokens(f"<|startofprev|> {hint}") if hint else []
+        prompt += self.tokens(f"{task}<|notimestamps|>")
         most = _SPARE_TOKENS + round(_TOKENS_PER_S * encoding.duration_s)
         [result] = self._network.generate(
             ctranslate2.StorageView.from_array(encoding.states[None]),

@@ -81,3 +81,14 @@ def test_the_local_model_stands_in_and_the_server_rests(answer):
         ears = recogniser(server.url, timeout_s=0.2)
         assert [ears.listen(SOUND).read(None)[0].text for _ in range(2)] == ["local"] * 2
     assert len(server.requests) <= 1
+
+
+def test_the_server_is_left_to_tell_the_language_and_is_asked_again_only_for_another():
+    german = json.dumps({"text": "Wo ist der Laden?", "language": "german"}).encode()
+    with audio_server((200, "application/json", german), heard("Who is the lad?")) as server:
+        utterance = recogniser(server.url).listen(SOUND)
+        assert [*utterance.languages()] == ["de"]
+        assert utterance.in_language("de").read(Hint(["Turner"]))[0].text == "Wo ist der Laden?"
+        assert utterance.in_language("en").read(None)[0].text == "Who is the lad?"
+    first, second = map(form, server.requests)
+    assert not {"language", "prompt"} & {*first} and second["language"] == b"en"

@@ -27,12 +27,15 @@ class Identifier:
 
     def language(self, text: str, likely: str) -> str:
         """`likely`, unless the text is clearly in another. One word, or a name, never is."""
-        words = list(dict.fromkeys(_WORD.findall(text)))[:_MOST_WORDS]
-        if len(words) < 2 or self._is_name(words):
+        if not self.can_tell(text):
             return likely
-        scores = self._scores(words)
+        scores = self._scores(_words(text))
         best = max(scores, key=scores.__getitem__)
         return best if scores[best] - scores[likely] >= _CLEAR else likely
+
+    def can_tell(self, text: str) -> bool:
+        words = _words(text)
+        return len(words) > 1 and not self._is_name(words)
 
     def _scores(self, words: Sequence[str]) -> dict[str, float]:
         scores = dict.fromkeys(self._common, 0.0)
@@ -54,6 +57,10 @@ class Identifier:
         is_common = any(says(each, plain(words[0])) for each in self._common.values())
         parts = (each.istitle() or _PARTICLE.fullmatch(each) for each in words)
         return all(parts) and not is_common
+
+
+def _words(text: str) -> list[str]:
+    return list(dict.fromkeys(_WORD.findall(text)))[:_MOST_WORDS]
 
 
 def _common_words(words: Lexicon) -> str:

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -6,10 +7,12 @@ import typer
 from avatar.commands import test as command
 from avatar.commands.ask import ask
 from avatar.errors import InputError
+from avatar.fetching import fetch_models
 from avatar.kiosk.folder import CONFIGS, open_kiosk
 from avatar.testing.cases import read_visits
 from avatar.testing.wanted import judge, parse_wanted
 from bus.events import Reply
+from models.store import ModelError
 
 CAFE = Reply(text="Tea is £5.50 at the piano.", answers=("cafe",), level="intent")
 SORRY = Reply(text="Sorry.", level="handoff")
@@ -117,3 +120,22 @@ def test_a_spoken_dialogue_is_heard(run, tmp_path):
     _, printed = run(CONFIGS / "starter", file=file, spoken=True)
     assert "1 right, 0 asked, 0 refused, 1 wrong" in printed
     assert "got:      thanks" in printed
+
+
+def test_questions_whose_language_has_no_voice_are_listed_and_fail_the_run(
+    run, tmp_path, monkeypatch
+):
+    def fetch_english(models, store):
+        if any("de_DE" in model.name for model in models):
+            raise ModelError("It could not be downloaded.")
+        fetch_models(models, store)
+
+    monkeypatch.setattr(command, "fetch_models", fetch_english)
+    (tmp_path / "kiosk.toml").write_text('languages = ["en", "de"]')
+    (tmp_path / "answers.csv").write_text("id,questions,answer\nshop,Where is the shop?,Here.")
+    (tmp_path / "tests.csv").write_text(
+        "question,wanted,language\nWhere is the shop?,shop,\nWo ist der Laden?,shop,\nShop,shop,DE"
+    )
+    status, printed = run(tmp_path, spoken=True)
+    assert status == 1 and "1 right" in printed
+    assert re.search("lack of a voice: .*row 3; .*row 4", printed)
