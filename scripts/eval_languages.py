@@ -109,11 +109,13 @@ def main():
         report(f"{kind}: right", sum(each), len(each))
     first = [each for kind in FIRST_REQUEST for each in right[kind]]
     english = [each for kind in right if kind not in FIRST_REQUEST[:2] for each in right[kind]]
-    met = [
-        report("Right from the first request", sum(first), len(first), at_least=0.9),
-        report("English or noise: switched", english.count(False), len(english), at_most=0.01),
-        report("English or noise: read in another language", read_otherwise, len(english)),
-    ]
+    met = []
+    if first:
+        met.append(report("Right from the first request", sum(first), len(first), at_least=0.9))
+    if english:
+        switched = english.count(False)
+        met.append(report("English or noise: switched", switched, len(english), at_most=0.01))
+        report("English or noise: read in another language", read_otherwise, len(english))
     if english_ms:
         median, slow = np.percentile(english_ms, (50, 95))
         print(f"Detection on English: median {median:.0f} ms of CPU, 95th percentile {slow:.0f}")
