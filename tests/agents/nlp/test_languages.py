@@ -16,6 +16,7 @@ from avatar.api import Request, skill
 
 @skill(examples=["What is the weather like?", "Will it rain?", "Is it sunny outside?"])
 def weather(request: Request) -> str:
+    "Tells the weather."
     return f"It is raining in the code {request.language}."
 """
 
