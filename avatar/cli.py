@@ -1,5 +1,6 @@
 """The `avatar` command."""
 
+import os
 import sys
 from importlib import import_module
 
@@ -12,6 +13,7 @@ COMMANDS = ("run", "ask", "test", "replay", "agent", "init", "check", "fetch", "
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin.
     app = typer.Typer(
         help="A local, real-time avatar that sees, listens and explains every decision.",
         add_completion=False,

@@ -21,7 +21,7 @@ def test_an_event_is_readable_json_with_the_common_fields():
         "type": "voice.transcript", "id": "", "session": "", "source": "", "start_ms": 5,
         "end_ms": 9, "published_ms": 0, "confidence": 0.5, "causes": [], "hops": 0,
         "stretch": 0, "text": "Hello", "alternatives": [], "level_db": None,
-        "final": True,
+        "final": True, "language": "", "language_chance": 0.0,
     }  # fmt: skip
 
 
