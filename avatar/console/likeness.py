@@ -12,7 +12,7 @@ from models.embedding import MULTILINGUAL, Embedder, Vectors, embedding_model
 from models.runtime import Runtime
 from models.store import ModelError
 
-ALIKE = 0.6  # The cosine to a group's centre; scripts/eval_likeness.py shows what others give.
+ALIKE = 0.6  # The cosine to a group's centre.
 
 
 def group_vectors(vectors: Vectors, alike: float = ALIKE) -> list[list[int]]:

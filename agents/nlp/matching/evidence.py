@@ -37,7 +37,7 @@ class Scale:
 # For a kiosk where a third of the questions that reach the documents are not covered by them.
 BY_READING = Scale(5, (0.26, 0.63, 0.64, 2.03, -0.29, -1.72, -2.18))
 # These two are used in languages that they were not measured in, so they assume over a half.
-BY_MEANING = Scale(0.3, (4.03, 11.81, -0.12, 0.2, -1.42, 0.52, -6.32))
+BY_MEANING = Scale(0.3, (5.57, 11.54, -0.63, -0.7, -1.56, 0.26, -5.68))
 BY_WORDS = Scale(0.5, (1.13, 6.07, 0, 1.45, -1.0, 0.78, -5.13))
 # For a question in another language than the documents'. It was fitted to English questions with
 # their words left out of account, and assumes over a half too.
