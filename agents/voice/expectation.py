@@ -30,6 +30,9 @@ class Expectation:
     known: frozenset[str] = frozenset()  # Every word of the kiosk, and its language's commonest.
     names: frozenset[str] = frozenset()  # The terms that must be heard exactly: names and values.
     sounds_like: SoundsLike = lambda _words, _least: ()
+    examples: frozenset[tuple[str, ...]] = frozenset()  # The words of each example question.
+    slips: Callable[[Sequence[str]], Sequence[str]] = lambda _words: ()
+    """Words that would make an example question of these, each in place of one that sounds alike."""
 
     def unknown(self, text: str) -> list[str]:
         return [word for word in words_of(text) if self._is_unknown(word)]

@@ -30,6 +30,7 @@ _SOME_OTHER_SPEECH = 0.2
 _TELLING_LETTERS = 4  # The shorter words of a term, such as "of", are in all speech.
 _MOST_NEAR_MISSES = 6
 _PER_UNKNOWN_WORD = 1.0  # Log odds against a reading, for each word that the kiosk does not know.
+_FOR_AN_EXAMPLE = 1.0  # And for one that is an example question, word for word.
 _LEAST_SHARE = 0.05
 
 
@@ -142,11 +143,11 @@ def _read(sound: _Sound, frames: Sequence[Frame]) -> Generator[None, None, Words
         bare = utterance.read(None)[0]
         if _is_better_without(bare, first, expected):
             return believe(bare, frames)
-    missed = expected.near_misses(first.text)
-    if first.accuracy >= _CLEAR and not _has_near_miss(first, missed, expected):
+    missed, slips = expected.near_misses(first.text), expected.slips(words_of(first.text))
+    if first.accuracy >= _CLEAR and not (slips or _has_near_miss(first, missed, expected)):
         return words
     yield None
-    hint = Hint((*[*missed][:_MOST_NEAR_MISSES], *offered, *expected.first))
+    hint = Hint((*[*slips, *missed][:_MOST_NEAR_MISSES], *offered, *expected.first))
     rivals = utterance.read(hint, thorough=True)
     rivals = [each for each in rivals if not _is_recited(each, hint.terms, frames)]
     return _weighed(rivals, frames, expected) if rivals else words
@@ -205,6 +206,7 @@ def _weighed(rivals: Sequence[Hypothesis], frames: Sequence[Frame], expected: Ex
     for each in rivals:
         key = tuple(words_of(each.text))
         against = _PER_UNKNOWN_WORD * len(expected.unknown(each.text))
+        against -= _FOR_AN_EXAMPLE * (key in expected.examples)
         weight = math.exp(each.log_weight - rivals[0].log_weight - against)
         weights[key] = weights.get(key, 0) + weight
         written.setdefault(key, each)

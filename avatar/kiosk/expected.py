@@ -10,6 +10,7 @@ from agents.nlp.language.sounds import SoundIndex
 from agents.voice.expectation import Expectation, words_of
 from avatar.kiosk.content import all_names, kiosk_names
 from avatar.kiosk.folder import Kiosk
+from avatar.kiosk.slips import Slips
 
 _MOST_FIRST = 40  # More than any prompt holds.
 _MOST_CANDIDATES = 400
@@ -63,11 +64,14 @@ def _of(
     topics += [label for label in _sayable(map(str.lower, labels)) if " " in label]
     answered = words_of(" ".join(row.answer for row in rows))
     everyday = re.findall(r"\w+", f"{common.function_words} {common.courtesy} {common.light}")
+    questions = frozenset(tuple(words_of(text)) for row in rows for text in row.questions)
     return Expectation(
         first=tuple(first),
         known=frozenset((*words, *everyday, *answered, *words_of(" ".join(names)))),
         names=frozenset(names),
         sounds_like=SoundIndex([*dict.fromkeys((*names, *topics))][:_MOST_TERMS], language).like,
+        examples=questions,
+        slips=Slips(questions, language),
     )
 
 

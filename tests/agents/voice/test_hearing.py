@@ -121,7 +121,7 @@ def test_a_microphone_muted_in_mid_word_still_ends_the_speech(agents):
     room.start(said("Where are the toilets, if I may ask you that?"))
     room.wait(1300)
     room.driver.run_until(5000)
-    assert "toilets" in room.words()
+    assert "toilets" in room.words().lower()
     assert not room.of(VoiceActivity)[-1].speaking
 
 
@@ -164,7 +164,7 @@ def test_sound_that_comes_in_a_burst_is_timed_in_order(agents):
     room.wait(3000)
     onset, *_, pause = room.of(VoiceActivity)
     assert onset.end_ms < pause.end_ms and not pause.speaking
-    assert "toilets" in room.words()
+    assert "toilets" in room.words().lower()
 
 
 def test_words_from_an_ended_visit_are_not_read_with_the_next(agents):
@@ -173,3 +173,14 @@ def test_words_from_an_ended_visit_are_not_read_with_the_next(agents):
     room.driver.publish(Decision(rule="r", action="end_visit", channel="session"), "arbitrator")
     room.hear(said("When do you close?"), then_ms=2000)
     assert ["Robert" in final.text for final in room.finals()] == [True, False]
+
+
+@pytest.mark.parametrize("question", ["Where are the toilets?", "When do you close?"])
+@pytest.mark.parametrize("late_samples", [100, 230])
+def test_a_question_is_not_lost_to_another_word_of_the_kiosks(agents, question, late_samples):
+    room = Room(agents)
+    room.wait(1000)
+    room.hear(
+        np.concatenate([np.zeros(late_samples), at_level(speak(question), -15)]), then_ms=2000
+    )
+    assert room.words().lower() == question.lower()
