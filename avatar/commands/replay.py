@@ -1,6 +1,5 @@
 """`avatar replay`."""
 
-import secrets
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +10,7 @@ from typer import Argument, Option
 from avatar.errors import InputError
 
 if TYPE_CHECKING:
-    from avatar.research.replay import Replay
+    from avatar.research.corpus.task import Performer, Task
 
 
 def replay(
@@ -44,40 +43,50 @@ def replay(
         Option(metavar="URL", help="Play, in real time, to the engine that uses this broker."),
     ] = None,
     act: Annotated[bool, Option("--act", help="Really run skills that act.")] = False,
+    jobs: Annotated[
+        int | None, Option(min=1, help="How many files at a time. One for each core by default.")
+    ] = None,
+    afresh: Annotated[
+        bool, Option("--afresh", help="Also replay the files that an earlier run finished.")
+    ] = False,
 ) -> None:
     """Replay a recording, or any sound or video file, and explain each decision."""
-    from avatar.research.batch import export_paths, files_in
-    from avatar.research.replay import Replayer
-    from avatar.research.terminal import show
+    from avatar.research.batch import export_paths, find_corpus
+    from avatar.research.corpus.runner import run_corpus
+    from avatar.research.corpus.task import Options, Performer, Task
 
     if broker and (matrix or as_json or verify or export):
         raise InputError(
             "With --broker the running engine decides. Leave out --matrix, --json, --verify and "
             "--export."
         )
-    found = [file for path in files for file in files_in(path)]
-    targets = export_paths(export or [], found)
-    replayer = Replayer(kiosk, matrix, perceive, act=act)
-    if broker and not act:
-        _refuse_to_act(replayer.kiosk.folder)
-    status = 0
-    for file in found:
-        try:
-            session = "replay" if len(found) == 1 else file.name
-            if act:  # The keys of what skills do are made from it, and must not come again.
-                session += f"-{secrets.token_hex(8)}"
-            opened = replayer.open(file, session)
-            if broker:
-                _play(opened, broker, replayer.kiosk.id)
-                continue
-            if len(found) > 1 and not (as_json or verify):
-                print(f"\n{file}")
-            if not show(opened, targets[file], as_json=as_json, verify=verify):
-                status = max(status, 1)
-        except InputError as error:
-            print(error, file=sys.stderr)
-            status = 2
-    raise typer.Exit(status)
+    options = Options(
+        kiosk=kiosk,
+        matrix=matrix,
+        perceive=perceive,
+        act=act,
+        as_json=as_json,
+        verify=verify,
+    )
+    corpus = find_corpus(files)
+    is_alone = len(corpus.files) == 1
+    targets = export_paths(export or [], corpus.files)
+    tasks = [
+        Task(file, "replay" if is_alone else file.name, tuple(targets[file]))
+        for file in corpus.files
+    ]
+    performer = Performer(options)  # A fault in the rules is told once, before any work.
+    for note in corpus.notes():
+        print(note, file=sys.stderr)
+    if broker:
+        if not act:
+            _refuse_to_act(performer.replayer.kiosk.folder)
+        raise typer.Exit(max(_play(performer, task, broker) for task in tasks))
+    if is_alone:
+        results = [performer.perform(tasks[0])]
+    else:
+        results = run_corpus(tasks, options, jobs, afresh=afresh)
+    raise typer.Exit(max(result.status for result in results))
 
 
 def _refuse_to_act(folder: Path) -> None:
@@ -90,10 +99,16 @@ def _refuse_to_act(folder: Path) -> None:
         )
 
 
-def _play(opened: "Replay", broker: str, kiosk_id: str) -> None:
+def _play(performer: "Performer", task: "Task", broker: str) -> int:
     from avatar.commands.options import reachable_broker
     from avatar.research.broadcast import broadcast
 
-    broadcast(opened.events(), reachable_broker(broker), kiosk_id)
+    try:
+        opened = performer.open(task)
+        broadcast(opened.events(), reachable_broker(broker), performer.replayer.kiosk.id)
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 2
     for fault in opened.faults:
         print(f"{opened.path}: {fault}.", file=sys.stderr)
+    return 0

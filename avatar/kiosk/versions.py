@@ -24,7 +24,7 @@ from avatar.kiosk.matrix import kiosk_matrix
 from avatar.kiosk.skills import files_beside_skills, kept_files, read_skills
 from models.runtime import Runtime
 
-_WATCHED = (
+WATCHED = (
     "answers.*",
     "*.toml",
     "*.py",
@@ -144,7 +144,7 @@ class Versions:
 
     def folder_stamp(self) -> int:
         """Changes when content is saved. Recordings and logs beside it do not count."""
-        files = [file for pattern in _WATCHED for file in self._folder.glob(pattern)]
+        files = [file for pattern in WATCHED for file in self._folder.glob(pattern)]
         pictures = [(at, *sorted(names)) for at, _, names in os.walk(self._folder / "pictures")]
         return hash(frozenset((*map(_stamp, files), *pictures)))
 

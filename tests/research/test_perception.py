@@ -72,7 +72,8 @@ def test_a_folder_replays_file_by_file_past_a_bad_one(data, tmp_path, avatar_rep
     (tmp_path / "notes.txt").write_text("Not for replay.")
     shutil.copy(data / "media" / "speech.mp3", tmp_path / "b: take 2.MP3")
     result = avatar_replay(tmp_path, "--json", "--export", tmp_path / "out" / "{name}.jsonl")
-    assert (result.status, len(result.err.splitlines())) == (2, 1)
+    assert result.status == 2
+    assert "a.wav: the file is empty" in result.err and "notes.txt" in result.err
     events = [json.loads(line) for line in result.out.splitlines()]
     assert {event["session"] for event in events} == {"b: take 2.MP3"}
     assert "finished" in [event.get("status") for event in events]  # The reply was played out.
