@@ -31,11 +31,14 @@ def replay(
     perceive: Annotated[
         bool, Option("--perceive", help="Run a recording's media through the agents again.")
     ] = False,
+    observe: Annotated[
+        bool, Option("--observe", help="Only perceive, with no avatar: who spoke when, and what.")
+    ] = False,
     export: Annotated[
         list[Path] | None,
         Option(
-            help="Also write a .html, .csv, .jsonl, .eaf, .mp4, .webm or .mcap file. "
-            "May be repeated. {name} stands for the replayed file's name."
+            help="Also write a .html, .csv, .jsonl, .eaf, .TextGrid, .rttm, .vtt, .mp4, .webm or "
+            ".mcap file. May be repeated. {name} stands for the replayed file's name."
         ),
     ] = None,
     broker: Annotated[
@@ -64,6 +67,7 @@ def replay(
         kiosk=kiosk,
         matrix=matrix,
         perceive=perceive,
+        observe=observe,
         act=act,
         as_json=as_json,
         verify=verify,

@@ -13,6 +13,7 @@ import av.stream
 import cv2
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from avatar.errors import InputError
 from bus.events import SAMPLE_RATE, Audio, Media, Video
@@ -40,7 +41,9 @@ class Clip:
         with self._open() as container:
             self._origin_s = (container.start_time or 0) / av.time_base
             self.duration_ms = container.duration and container.duration * 1000 // av.time_base
-        self.has_sound = next(self._frames("audio"), None) is not None
+        sound = next(self._frames("audio"), None)
+        self.has_sound = sound is not None
+        self.is_stereo = sound is not None and sound.layout.nb_channels == 2
         self.has_picture = next(self._frames("video"), None) is not None
         if not (self.has_sound or self.has_picture):
             raise self._not_media("it has no sound or picture that can be read")
@@ -53,6 +56,10 @@ class Clip:
             yield replace(event, published_ms=end_ms)
         if self.duration_ms and end_ms < self.duration_ms - _SHORTFALL_MS:
             self._damaged()
+
+    def stereo(self) -> Iterator[NDArray[np.int16]]:
+        """A row for each channel, in the same chunks as the sound of `inputs`."""
+        return (np.frombuffer(pcm, "<i2").reshape(-1, 2).T for pcm in self._chunks(channels=2))
 
     def _open(self) -> av.container.InputContainer:
         try:
@@ -111,30 +118,31 @@ class Clip:
         return time_ms
 
     def _sound(self) -> Iterator[Audio]:
-        size = CHUNK_MS * _BYTES_PER_MS
-        waiting, at_ms = bytearray(), 0
-        for pcm in self._samples():
+        for number, pcm in enumerate(self._chunks(channels=1)):
+            yield Audio(pcm=pcm, start_ms=number * CHUNK_MS, end_ms=(number + 1) * CHUNK_MS)
+
+    def _chunks(self, channels: int) -> Iterator[bytes]:
+        size = CHUNK_MS * _BYTES_PER_MS * channels
+        waiting = bytearray()
+        for pcm in self._samples(channels):
             waiting += pcm
             while len(waiting) >= size:
-                yield Audio(pcm=bytes(waiting[:size]), start_ms=at_ms, end_ms=at_ms + CHUNK_MS)
+                yield bytes(waiting[:size])
                 del waiting[:size]
-                at_ms += CHUNK_MS
         if waiting:
-            yield Audio(
-                pcm=bytes(waiting.ljust(size, b"\0")), start_ms=at_ms, end_ms=at_ms + CHUNK_MS
-            )
+            yield bytes(waiting.ljust(size, b"\0"))
 
-    def _samples(self) -> Iterator[bytes]:
-        """Mono at the bus's rate, with silence where the track has holes, to keep it in step."""
-        resampler, shape, done_s = _resampler(), None, Fraction()
+    def _samples(self, channels: int) -> Iterator[bytes]:
+        """At the bus's rate, with silence where the track has holes, to keep it in step."""
+        resampler, shape, done_s = _resampler(channels), None, Fraction()
         for frame in self._frames("audio"):
             if shape != (shape := (frame.format.name, frame.layout.name, frame.sample_rate)):
                 yield from _pcm(resampler.resample(None))
-                resampler = _resampler()
+                resampler = _resampler(channels)
             done_ms = round(done_s * 1000)
             hole_ms = self._time_ms(frame, done_ms) - done_ms
             if hole_ms > _JITTER_MS:
-                yield bytes(hole_ms * _BYTES_PER_MS)
+                yield bytes(hole_ms * _BYTES_PER_MS * channels)
                 done_s += Fraction(hole_ms, 1000)
             done_s += Fraction(frame.samples, frame.sample_rate)
             frame.pts = None
@@ -159,8 +167,9 @@ class Clip:
                 )
 
 
-def _resampler() -> av.AudioResampler:
-    return av.AudioResampler(format="s16", layout="mono", rate=SAMPLE_RATE, threads=1)
+def _resampler(channels: int) -> av.AudioResampler:
+    layout = "stereo" if channels == 2 else "mono"
+    return av.AudioResampler(format="s16", layout=layout, rate=SAMPLE_RATE, threads=1)
 
 
 def _pcm(frames: list[av.AudioFrame]) -> Iterator[bytes]:

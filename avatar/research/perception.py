@@ -42,7 +42,11 @@ class Troupe:
             ARBITRATOR: ArbitratorAgent(policy.matrix, policy.settings, policy.phrases)
         }
 
-    def describe(self) -> Header:
+    def perceive(self, source: Source, session: str) -> Iterator[Event]:
+        return perceive(source, self.agents_for(source), session)
+
+    def describe(self, source: Source) -> Header:
+        self.agents_for(source)  # Its models must be there to be hashed.
         return replace(
             describe_kiosk(self._kiosk),
             matrix=msgspec.to_builtins(self._matrix),

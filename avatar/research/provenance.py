@@ -1,5 +1,6 @@
 """What a recording says of the kiosk that made it."""
 
+from collections.abc import Sequence
 from importlib.metadata import distributions
 from typing import Any
 
@@ -31,10 +32,10 @@ def describe_kiosk(kiosk: Kiosk) -> Header:
     )
 
 
-def model_hashes(kiosk: Kiosk, store: Store) -> dict[str, str]:
+def model_hashes(kiosk: Kiosk, store: Store, agents: Sequence[str] = ()) -> dict[str, str]:
     folders = [
         store.path(model)
-        for name in agent_names(kiosk)
+        for name in agents or agent_names(kiosk)
         for model in recipe(name).models(kiosk)
         if store.has(model)
     ]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from avatar.errors import InputError
 from avatar.kiosk.folder import open_kiosk
 from avatar.kiosk.matrix import kiosk_matrix, read_matrix
 from avatar.kiosk.phrases import all_phrases
@@ -20,6 +21,7 @@ from bus.events import Event, Media
 
 if TYPE_CHECKING:
     from avatar.research.clip import Clip
+    from avatar.research.observation import Observer
     from avatar.research.perception import Troupe
 
 AnyPath = str | PathLike[str]
@@ -68,7 +70,8 @@ class Replayer:
 
     A recording brings its own rules, unless `kiosk` or `matrix` is given. With `perceive`, its
     sound and pictures go through the agents again, as those of a media file do. Skills that act
-    are run only with `act`.
+    are run only with `act`. With `observe` there is no avatar: any file's sound and pictures are
+    perceived, and the recogniser expects a kiosk's words only if `kiosk` is given.
     """
 
     def __init__(
@@ -78,11 +81,15 @@ class Replayer:
         perceive: bool = False,
         *,
         act: bool = False,
+        observe: bool = False,
     ) -> None:
+        if observe and (matrix or act):
+            raise InputError("With --observe nothing is decided. Leave out --matrix and --act.")
         self.kiosk = open_kiosk(Path(kiosk) if kiosk else None)
         self._kiosk_is_given = kiosk is not None
         self._matrix = read_matrix(Path(matrix), self.kiosk.settings.nlp.mode) if matrix else None
-        self._perceive = perceive
+        self._perceive = perceive or observe
+        self._observe = observe
         self._act = act
 
     def open(self, file: AnyPath, session: str = "replay") -> Replay:
@@ -102,6 +109,12 @@ class Replayer:
 
         return Troupe(self.kiosk, self._kiosk_policy, act=self._act)
 
+    @cached_property
+    def _observer(self) -> "Observer":
+        from avatar.research.observation import Observer
+
+        return Observer(self.kiosk, expects_its_words=self._kiosk_is_given)
+
     def _of_decisions(self, recording: Recording) -> Replay:
         policy = self._kiosk_policy if self._kiosk_is_given else recorded_policy(recording)
         policy = dataclasses.replace(policy, matrix=self._matrix or policy.matrix)
@@ -115,17 +128,18 @@ class Replayer:
     def _of_perception(self, path: Path, session: str) -> Replay:
         # These bring FFmpeg and OpenCV, which a replay of decisions does without.
         from avatar.research.clip import Clip
-        from avatar.research.perception import perceive
 
         source = Recording(path) if is_recording(path) else Clip(path)
 
         def run(media: bool) -> Iterator[Event]:
-            events = perceive(source, self._troupe.agents_for(source), session)
+            if self._observe:
+                events = self._observer.observe(source, session)
+            else:
+                events = self._troupe.perceive(source, session)
             return (event for event in events if media or not isinstance(event, Media))
 
         def describe() -> Header:
-            self._troupe.agents_for(source)  # Its models must be there to be hashed.
-            header = self._troupe.describe()
+            header = (self._observer if self._observe else self._troupe).describe(source)
             return msgspec.structs.replace(header, session=session, start_ms=source.start_ms)
 
         return Replay(source, describe, run)

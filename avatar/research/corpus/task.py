@@ -17,12 +17,13 @@ class Options:
     kiosk: Path | None = None
     matrix: Path | None = None
     perceive: bool = False
+    observe: bool = False
     act: bool = False
     as_json: bool = False
     verify: bool = False
 
     def replayer(self) -> Replayer:
-        return Replayer(self.kiosk, self.matrix, self.perceive, act=self.act)
+        return Replayer(self.kiosk, self.matrix, self.perceive, act=self.act, observe=self.observe)
 
 
 @dataclass(frozen=True)

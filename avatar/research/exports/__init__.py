@@ -1,7 +1,10 @@
 """Writes a replay to a file, in the format that the file's suffix names."""
 
+import errno
+import os
+import secrets
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -16,26 +19,50 @@ _FORMATS = {
     ".csv": ("tables", "Csv"),
     ".jsonl": ("tables", "JsonLines"),
     ".eaf": ("elan", "Elan"),
+    ".TextGrid": ("praat", "TextGrid"),
+    ".rttm": ("speech", "Rttm"),
+    ".vtt": ("speech", "WebVtt"),
     ".mp4": ("film", "Film"),
     ".webm": ("film", "Film"),
     ".mcap": ("mcap", "Mcap"),
 }
+_BY_SUFFIX = {suffix.lower(): kind for suffix, kind in _FORMATS.items()}
 
 
 def check_format(path: Path) -> None:
-    if path.suffix.lower() not in _FORMATS:
+    if path.suffix.lower() not in _BY_SUFFIX:
         raise InputError(f"{path}: no format has this suffix. End it in {', '.join(_FORMATS)}.")
 
 
 @contextmanager
 def open_exports(replay: Replay, paths: Sequence[Path]) -> Iterator[list[Export]]:
+    """Files of these names are replaced only if the block ends well and every export is whole."""
+    drafts: dict[Path, Path] = {}  # The path that each stands in for.
     try:
-        with ExitStack() as stack:
-            yield [stack.enter_context(closing(_open(replay, path))) for path in paths]
+        with ExitStack() as on_failure:
+            exports = []
+            for path in paths:
+                draft = _draft_of(path, replay)
+                if draft != path:
+                    drafts[draft] = path
+                    on_failure.callback(_discard, draft)
+                exports.append(_kind(path)(draft, replay))
+                on_failure.callback(exports[-1].abandon)
+                exports[-1].will_be(path, paths)
+            yield exports
+            for each in exports:
+                each.close()
+            for draft in drafts:
+                with draft.open("r+b") as file:
+                    os.fsync(file.fileno())  # Or a power cut could leave the name with no content.
+            for draft, path in drafts.items():
+                draft.replace(path.resolve())
+            on_failure.pop_all()
     except BrokenPipeError:
         raise
     except OSError as error:
         place = error.filename or ", ".join(map(str, paths or [replay.path]))
+        place = drafts.get(Path(str(place).removeprefix("file:")), place)
         raise InputError(f"{place}: {error.strerror}. Check the folder and its room.") from error
 
 
@@ -47,11 +74,26 @@ def export(replay: Replay, *paths: str | Path) -> None:
                 each.add(item)
 
 
-def _open(replay: Replay, path: Path) -> Export:
+def _draft_of(path: Path, replay: Replay) -> Path:
+    """Hidden, so that one left by a killed process is not taken for a part of the corpus."""
     check_format(path)
-    if path.exists() and path.samefile(replay.path):
-        raise InputError(f"{path} is the file being replayed. Export to another name.")
+    if path.exists():
+        if path.samefile(replay.path):
+            raise InputError(f"{path} is the file being replayed. Export to another name.")
+        if not path.is_file():  # A pipe is written to as it is.
+            return path
+        if not os.access(path, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
     private.make_folder(path.parent)
-    module, name = _FORMATS[path.suffix.lower()]
+    return path.resolve().with_name(f".unfinished-{secrets.token_hex(6)}{path.suffix}")
+
+
+def _kind(path: Path) -> type[Export]:
+    module, name = _BY_SUFFIX[path.suffix.lower()]
     kind: type[Export] = getattr(import_module(f"{__name__}.{module}"), name)
-    return kind(path, replay)
+    return kind
+
+
+def _discard(draft: Path) -> None:
+    with suppress(OSError):
+        draft.unlink()

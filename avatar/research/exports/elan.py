@@ -1,49 +1,47 @@
 """ELAN's annotation format, EAF 3.0."""
 
 import mimetypes
-from dataclasses import replace
+import os
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from avatar import private
-from avatar.research.annotations import Annotation, Annotator
-from avatar.research.decisions import Difference
-from avatar.research.exports.base import Export
+from avatar.research.annotations import Annotation, without_overlap
+from avatar.research.exports.base import TierExport
 from avatar.research.recording import is_recording
-from avatar.research.replay import Replay
-from bus.events import Event
 
-_INSTANT_MS = 40  # ELAN has no annotation without length. This is about one frame.
 _KIND = "default-lt"
 
 
-class Elan(Export):
-    """It links the media file that was replayed, or for a recording an .mp4 of its own name."""
+class Elan(TierExport):
+    """It links the media file that was replayed. For a recording it links a film: one that is
+    exported with it, or else an .mp4 of its own name."""
 
-    def __init__(self, path: Path, replay: Replay) -> None:
-        self._file = private.create_file(path)
-        self._media = path.with_suffix(".mp4") if is_recording(replay.path) else replay.path
-        self._annotator = Annotator(replay.start_ms)
+    def will_be(self, path: Path, among: Sequence[Path]) -> None:
+        self._folder = path.resolve().parent
+        media = [self._replay.path]
+        if is_recording(self._replay.path):
+            media = [
+                one for kind in (".mp4", ".webm") for one in among if one.suffix.lower() == kind
+            ]
+            media += filter(Path.exists, [path.with_suffix(".mp4")])
+        self._media = media[0].resolve() if media else None
 
-    def add(self, item: Event | Difference) -> None:
-        if isinstance(item, Event):
-            self._annotator.follow(item)
-
-    def close(self) -> None:
+    def _text(self, tiers: dict[str, list[Annotation]]) -> str:
         document = self._document()
         times = SubElement(document, "TIME_ORDER")
-        for name, annotations in self._annotator.tiers().items():
-            for number, row in enumerate(_without_overlap(annotations), 1):
-                tier_id = name if number == 1 else f"{name} {number}"
-                tier = SubElement(document, "TIER", TIER_ID=tier_id, LINGUISTIC_TYPE_REF=_KIND)
-                for annotation in row:
-                    _annotate(tier, times, annotation)
+        for name, annotations in without_overlap(tiers).items():
+            tier = SubElement(document, "TIER", TIER_ID=name, LINGUISTIC_TYPE_REF=_KIND)
+            for annotation in annotations:
+                _annotate(tier, times, annotation)
         SubElement(document, "LINGUISTIC_TYPE", LINGUISTIC_TYPE_ID=_KIND, TIME_ALIGNABLE="true")
         ElementTree.indent(document)
-        with self._file:
-            ElementTree.ElementTree(document).write(self._file, "UTF-8", xml_declaration=True)
+        return (
+            f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(document, "unicode")}'
+        )
 
     def _document(self) -> Element:
         document = Element(
@@ -58,29 +56,17 @@ class Elan(Export):
             VERSION="3.0",
         )
         header = SubElement(document, "HEADER", TIME_UNITS="milliseconds")
-        if self._media.exists():
-            SubElement(
+        if self._media:
+            link = SubElement(
                 header,
                 "MEDIA_DESCRIPTOR",
-                MEDIA_URL=self._media.resolve().as_uri(),
-                RELATIVE_MEDIA_URL=f"./{self._media.name}",
+                MEDIA_URL=self._media.as_uri(),
                 MIME_TYPE=mimetypes.guess_type(self._media)[0] or "unknown",
             )
+            with suppress(ValueError):  # No relative path leads to another drive.
+                way = Path(os.path.relpath(self._media, self._folder)).as_posix()
+                link.set("RELATIVE_MEDIA_URL", way if way.startswith("../") else f"./{way}")
         return document
-
-
-def _without_overlap(annotations: list[Annotation]) -> list[list[Annotation]]:
-    """ELAN allows none within a tier, so what overlaps goes on to a further one."""
-    rows: list[list[Annotation]] = []
-    for each in annotations:
-        if each.end_ms <= each.start_ms:
-            each = replace(each, end_ms=each.start_ms + _INSTANT_MS)
-        row = next((row for row in rows if row[-1].end_ms <= each.start_ms), None)
-        if row is None:
-            rows.append([each])
-        else:
-            row.append(each)
-    return rows
 
 
 def _annotate(tier: Element, times: Element, annotation: Annotation) -> None:

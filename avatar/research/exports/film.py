@@ -69,6 +69,9 @@ class Film(Export):
                 tracks.append(self._pictures(container.add_stream(video_codec, 15, options)))
             for _, packets in heapq.merge(*tracks, key=lambda part: part[0]):
                 container.mux(packets)
+        self.abandon()
+
+    def abandon(self) -> None:
         for spool in (self._jpegs, *self._voices.values()):
             spool.close()
 
