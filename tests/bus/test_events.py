@@ -22,6 +22,8 @@ def test_an_event_is_readable_json_with_the_common_fields():
         "end_ms": 9, "published_ms": 0, "confidence": 0.5, "causes": [], "hops": 0,
         "stretch": 0, "text": "Hello", "alternatives": [], "level_db": None,
         "final": True, "language": "", "language_chance": 0.0,
+        "speaker": "",
+        "words": [],
     }  # fmt: skip
 
 
