@@ -9,7 +9,10 @@ import typer
 from avatar.errors import InputError
 from models.store import ModelError
 
-COMMANDS = ("run", "ask", "test", "replay", "agent", "init", "check", "fetch", "doctor", "report")
+COMMANDS = (
+    "run", "ask", "test", "replay", "features", "agent", "init", "check", "fetch", "doctor",
+    "report",
+)  # fmt: skip
 
 
 def main() -> None:

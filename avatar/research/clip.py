@@ -35,8 +35,9 @@ class Clip:
     start_ms = 0
     has_echo = False
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, every_frame: bool = False) -> None:
         self.path = path
+        self._every_frame = every_frame
         self.faults: set[str] = set()
         with self._open() as container:
             self._origin_s = (container.start_time or 0) / av.time_base
@@ -157,7 +158,7 @@ class Clip:
         for frame in self._frames("video"):
             at_ms = self._time_ms(frame, at_ms + 1000 // FRAMES_PER_S)
             slot = math.floor((at_ms + 1) * FRAMES_PER_S / 1000)  # `at_ms` may be rounded down.
-            if slot > last_slot:
+            if slot > last_slot or self._every_frame:
                 last_slot = slot
                 picture = _upright(frame, float(aspect or 1))
                 _, jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])

@@ -35,6 +35,7 @@ class Header(msgspec.Struct, frozen=True, kw_only=True, tag_field="type", tag=HE
     start_ms: int = 0  # Where the file begins, on the session's clock.
     participant: str = ""  # These two are from the last `hello` before the visit began.
     condition: str = ""
+    anonymised: bool = False  # It is a copy with no faces, sound or visitor's words.
     matrix: dict[str, Any]
     phrases: dict[str, Any]
     settings: dict[str, Any]
