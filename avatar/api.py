@@ -40,6 +40,7 @@ from bus.events import (
 
 if TYPE_CHECKING:
     from avatar.embedding import Engine
+    from avatar.research.anonymising import anonymise
     from avatar.research.decisions import Difference
     from avatar.research.exports import export
     from avatar.research.recording import Recording
@@ -87,6 +88,7 @@ __all__ = [
     "Translated",
     "Video",
     "Words",
+    "anonymise",
     "export",
     "find_turns",
     "skill",
@@ -100,6 +102,7 @@ _LAZY = {
     "Replay": "avatar.research.replay",
     "Replayer": "avatar.research.replay",
     "TimedTurn": "avatar.telemetry.turns",
+    "anonymise": "avatar.research.anonymising",
     "export": "avatar.research.exports",
     "find_turns": "avatar.telemetry.turns",
 }

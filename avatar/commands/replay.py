@@ -46,6 +46,14 @@ def replay(
         Option(metavar="URL", help="Play, in real time, to the engine that uses this broker."),
     ] = None,
     act: Annotated[bool, Option("--act", help="Really run skills that act.")] = False,
+    anonymise: Annotated[
+        Path | None,
+        Option(
+            metavar="DIR",
+            help="Copy recordings here with no faces, sound or visitor's words, and replay the "
+            "copies.",
+        ),
+    ] = None,
     jobs: Annotated[
         int | None, Option(min=1, help="How many files at a time. One for each core by default.")
     ] = None,
@@ -54,6 +62,7 @@ def replay(
     ] = False,
 ) -> None:
     """Replay a recording, or any sound or video file, and explain each decision."""
+    from avatar.research.anonymising import LIMITS, copy_paths
     from avatar.research.batch import export_paths, find_corpus
     from avatar.research.corpus.runner import run_corpus
     from avatar.research.corpus.task import Options, Performer, Task
@@ -62,6 +71,10 @@ def replay(
         raise InputError(
             "With --broker the running engine decides. Leave out --matrix, --json, --verify and "
             "--export."
+        )
+    if anonymise and (broker or perceive):
+        raise InputError(
+            "An anonymised copy has nothing to perceive. Leave out --perceive and --broker."
         )
     options = Options(
         kiosk=kiosk,
@@ -72,11 +85,12 @@ def replay(
         as_json=as_json,
         verify=verify,
     )
-    corpus = find_corpus(files)
+    corpus = find_corpus(files, [anonymise] if anonymise else [])
     is_alone = len(corpus.files) == 1
     targets = export_paths(export or [], corpus.files)
+    copies = copy_paths(anonymise, corpus.files) if anonymise else {}
     tasks = [
-        Task(file, "replay" if is_alone else file.name, tuple(targets[file]))
+        Task(file, "replay" if is_alone else file.name, tuple(targets[file]), copy=copies.get(file))
         for file in corpus.files
     ]
     performer = Performer(options)  # A fault in the rules is told once, before any work.
@@ -90,6 +104,8 @@ def replay(
         results = [performer.perform(tasks[0])]
     else:
         results = run_corpus(tasks, options, jobs, afresh=afresh)
+    if anonymise and not all(result.error for result in results):
+        print(LIMITS, file=sys.stderr)
     raise typer.Exit(max(result.status for result in results))
 
 

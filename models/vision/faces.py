@@ -24,10 +24,10 @@ class FaceMesh:
 
 
 class FaceModels:
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: Runtime, min_score: float = _MIN_SCORE) -> None:
         folder = runtime.store.path(LANDMARKS)
         detector = runtime.onnx(folder / "face_detection_full_range_sparse.onnx")
-        self._detector = Detector(detector, [(48, 1)], _MIN_SCORE, black=-1)
+        self._detector = Detector(detector, [(48, 1)], min_score, black=-1)
         self._mesh = runtime.onnx(folder / "face_landmark.onnx")
 
     def search(self, picture: Picture, within: Region) -> list[Region]:

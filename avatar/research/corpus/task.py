@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from avatar.errors import InputError
+from avatar.research.anonymising import anonymise
 from avatar.research.replay import Replay, Replayer
 from avatar.research.terminal import show
 
@@ -31,11 +32,12 @@ class Task:
     file: Path
     session: str
     exports: tuple[Path, ...] = ()
+    copy: Path | None = None  # An anonymised one, which is written first and replayed instead.
 
     @property
     def outputs(self) -> tuple[Path, ...]:
         """Every file that it writes."""
-        return self.exports
+        return (*self.exports, self.copy) if self.copy else self.exports
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,10 @@ class Performer:
     def open(self, task: Task) -> Replay:
         # The keys of what skills do are made from the session, and must not come again.
         suffix = f"-{secrets.token_hex(8)}" if self.options.act else ""
-        return self.replayer.open(task.file, task.session + suffix)
+        if task.copy:
+            for warning in anonymise(task.file, task.copy):
+                print(f"{task.file}: {warning}.", file=sys.stderr)
+        return self.replayer.open(task.copy or task.file, task.session + suffix)
 
     def perform(self, task: Task) -> Result:
         try:
