@@ -72,9 +72,10 @@ def replay(
             "With --broker the running engine decides. Leave out --matrix, --json, --verify and "
             "--export."
         )
-    if anonymise and (broker or perceive):
+    if anonymise and (broker or perceive or observe):
         raise InputError(
-            "An anonymised copy has nothing to perceive. Leave out --perceive and --broker."
+            "An anonymised copy has nothing to perceive. Leave out --perceive, --observe and "
+            "--broker."
         )
     options = Options(
         kiosk=kiosk,

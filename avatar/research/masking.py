@@ -37,6 +37,7 @@ _KEPT = frozenset((
     "Event.id", "Event.session", "Event.source", "Event.causes", "Cue.name",
     "Decision.rule", "Rival.rule", "Rival.events", "Rival.reason", "Turn.proposal", "Evidence.type",
     "Reply.needs", "Reply.expression", "Act.name", "Status.down",
+    "VoiceActivity.speaker", "Transcript.speaker", "Noise.speaker",
     "Introduction.participant", "Introduction.condition", "Introduction.voice",
     "Decision.language", "Reply.language", "Proposal.language", "Transcript.language",
     "Status.language", "LanguageChoice.language", "Memory.language", "turn.language",
