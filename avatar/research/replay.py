@@ -140,6 +140,10 @@ class Replayer:
 
         def describe() -> Header:
             header = (self._observer if self._observe else self._troupe).describe(source)
+            if isinstance(source, Recording):
+                header = msgspec.structs.replace(
+                    header, participant=source.header.participant, condition=source.header.condition
+                )
             return msgspec.structs.replace(header, session=session, start_ms=source.start_ms)
 
         return Replay(source, describe, run)
