@@ -38,8 +38,13 @@ class Why(NamedTuple):
 
     @property
     def aside(self) -> "Why":
-        """For the decisions that go with the main one, which alone has the rivals and the turn."""
-        return Why(self.rule, self.causes, self.hops)
+        """For the decisions that go with the main one, which alone has the turn."""
+        return Why(self.rule, self.causes, self.hops, self.rivals)
+
+    @classmethod
+    def of(cls, utterance: Utterance) -> "Why":
+        """The later steps of an utterance belong to the win that began it."""
+        return cls(utterance.rule, utterance.causes, utterance.hops, utterance.rivals)
 
 
 class Actions:
@@ -162,7 +167,7 @@ class Actions:
 
     def relay(self, utterance: Utterance, answer: Answer) -> None:
         """Passes on a part of a deferred reply."""
-        why = Why(utterance.rule, (answer.id,), answer.hops)
+        why = Why(utterance.rule, (answer.id,), answer.hops, utterance.rivals)
         if answer.reply.text or (answer.last and utterance.said):
             self._say_part(answer.reply, answer.last, why)
         self._show(self._memory.screen.with_part(answer.reply, self._memory.now_ms), why)
@@ -189,7 +194,7 @@ class Actions:
             "remind", why, value=memory.pending, cards=screen.cards, choices=screen.choices
         )
         if utterance and utterance.acts and utterance.stage in ("thinking", "streaming"):
-            self.think(utterance, Why(utterance.rule, utterance.causes, utterance.hops))
+            self.think(utterance, Why.of(utterance))
 
     def _dictate(self, command: Signal, why: Why) -> None:
         memory, last = self._memory, not command.get("more")
@@ -216,6 +221,7 @@ class Actions:
             rule=why.rule,
             causes=why.causes,
             hops=why.hops,
+            rivals=why.rivals,
             deferred=reply if reply.deferred else None,
             farewell=reply.farewell,
             acts=bool(reply.key),
@@ -278,7 +284,7 @@ class Actions:
         memory = self._memory
         for cue in memory.recent:
             if cue.owed:
-                self.drop(cue, why.rule, "the visit is over")
+                self.drop(cue, why.rule, "the visit is over", why.rivals)
         memory.recent.clear()
         memory.spoken.void_revision()
         memory.pending = memory.language = ""

@@ -143,7 +143,7 @@ class Arbitrator:
         while (utterance := memory.utterance) and self._is_due(
             utterance.due_ms(self._settings, memory.nlp_down)
         ):
-            why = Why(utterance.rule, utterance.causes, utterance.hops)
+            why = Why.of(utterance)
             if utterance.stage == "sensing":
                 self._actions.think(utterance, why)
                 continue
@@ -245,4 +245,4 @@ def _reason_for_none(rivals: tuple[Rival, ...]) -> str:
     for rival in rivals:
         if rival.reason.startswith(("stale", "weak")):
             return rival.reason
-    return "no rule applies at present" if rivals else "no rule names it"
+    return "no rule applies at present" if rivals else "no rule matches it"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from arbitrator.matrix import ANY_TYPE, Condition, Matrix, Rule, holds
+from arbitrator.matrix import ANY_TYPE, Condition, Matrix, Range, Rule, holds
 from arbitrator.signals import Signal
 from bus.events import Channel, Rival
 
@@ -81,11 +81,15 @@ class Evaluator:
             if entry.name in entered or (match := _gather(entry, cue, recent)) is None:
                 continue
             entered.add(entry.name)
-            reason = _misfit(entry, context)
-            if reason and entry.any_type:
+            unmet = _unmet(entry, context)
+            if unmet and entry.any_type:
                 continue  # It would be a rival in every decision, and explain none.
             contest = contests.get(entry.channel) or contests.setdefault(entry.channel, Contest())
-            reason = reason or _doubt(match) or _defeat(match, contest.winner) or obstacle(match)
+            reason = (
+                _misfit(*unmet, context)
+                if unmet
+                else _doubt(match) or _defeat(match, contest.winner) or obstacle(match)
+            )
             if reason:
                 contest.rivals.append(Rival(rule=entry.name, events=match.causes, reason=reason))
             else:
@@ -164,12 +168,31 @@ def _gather(entry: _Entry, cue: Signal, recent: Sequence[Signal]) -> Match | Non
     return Match(entry.name, rule, tuple(cues))
 
 
-def _misfit(entry: _Entry, context: Mapping[str, Any]) -> str | None:
+def _unmet(entry: _Entry, context: Mapping[str, Any]) -> tuple[str, Condition] | None:
     for name, condition in entry.context:
-        value = context.get(name)
-        if not holds(condition, value):
-            return f"{name} is {str(value).lower()}"
+        if not holds(condition, context.get(name)):
+            return name, condition
     return None
+
+
+def _misfit(name: str, condition: Condition, context: Mapping[str, Any]) -> str:
+    needed, found = _in_words(condition, " or "), _in_words(context.get(name), " and ")
+    return f"needs {name} to be {needed}, but it was {found}"
+
+
+def _in_words(value: object, joiner: str) -> str:
+    if isinstance(value, Range):
+        bounds = (("at least", value.at_least), ("below", value.below))
+        return " and ".join(f"{words} {bound}" for words, bound in bounds if bound is not None)
+    if isinstance(value, tuple):
+        return joiner.join(_in_words(item, joiner) for item in value) or "empty"
+    return str(value).lower() if isinstance(value, bool) else str(value) or "empty"
+
+
+def _short_of(chance: float, limit: float) -> str:
+    """Rounding must not make it reach the limit."""
+    shown = f"{chance:.2f}"
+    return f"{shown if float(shown) < limit else chance} is below {limit}"
 
 
 def _doubt(match: Match) -> str | None:
@@ -179,11 +202,11 @@ def _doubt(match: Match) -> str | None:
         return f"stale: {age_ms} ms old, and the limit is {rule.max_age_ms}"
     for cue in match.cues:
         if cue.confidence < rule.min_confidence:
-            return f"weak: confidence {cue.confidence:.2f} is below {rule.min_confidence}"
+            return f"weak: confidence {_short_of(cue.confidence, rule.min_confidence)}"
     if rule.min_joint_confidence:
         joint = 1 - math.prod(1 - cue.confidence for cue in match.cues)
         if joint < rule.min_joint_confidence:
-            return f"weak: joint confidence {joint:.2f} is below {rule.min_joint_confidence}"
+            return f"weak: joint confidence {_short_of(joint, rule.min_joint_confidence)}"
     return None
 
 

@@ -22,8 +22,10 @@ def obstacle(match: Match, memory: Memory, phrases: Mapping[str, str]) -> str | 
             return "no question back was proposed"
         case action if action in _WORDED and not operands.text(match, phrases):
             return f"{rule.phrase or rule.from_field} is empty"
-        case "hint" if memory.screen.options or memory.state != "idle":
+        case "hint" if memory.screen.options:
             return "the screen is in use"
+        case "hint" if memory.state != "idle":
+            return f"needs state to be idle, but it was {memory.state}"
         case "choose" | "choose_card" if cue.end_ms < memory.screen.since_ms:
             return "it came before the options did"
         case "choose" | "choose_card" if not operands.has_content(

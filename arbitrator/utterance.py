@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from arbitrator.settings import TurnSettings
-from bus.events import Cue, Evidence, Playback, Reply
+from bus.events import Cue, Evidence, Playback, Reply, Rival
 
 Stage = Literal["sensing", "thinking", "streaming", "playing"]
 
@@ -17,6 +17,7 @@ class Utterance(msgspec.Struct, kw_only=True):
     rule: str = ""  # The rule that began it, which its later steps are also credited to.
     causes: tuple[str, ...] = ()
     hops: int = 0
+    rivals: tuple[Rival, ...] = ()
     deferred: Reply | None = None
     evidence: tuple[Evidence, ...] = ()
     stream: int = 0  # Of the client's text that it says.
