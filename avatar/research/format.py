@@ -1,5 +1,6 @@
 """Version 1 of the recording format: what each MCAP message holds. See docs/research.md."""
 
+import re
 import zlib
 from typing import Any
 
@@ -50,7 +51,11 @@ class Seal(msgspec.Struct, frozen=True, tag_field="type", tag=SEAL_TOPIC):
 
 def sealed(crc32: int, payload: bytes) -> int:
     """`crc32` with one more message, whatever the spacing and key order of its JSON."""
-    return zlib.crc32(msgspec.json.encode(msgspec.json.decode(payload), order="sorted"), crc32)
+    return sealed_fields(crc32, msgspec.json.decode(payload))
+
+
+def sealed_fields(crc32: int, fields: object) -> int:
+    return zlib.crc32(msgspec.json.encode(fields, order="sorted"), crc32)
 
 
 class _Time(msgspec.Struct):
@@ -113,6 +118,7 @@ def _times(block: _Block) -> dict[str, Any]:
     return {"start_ms": block.start_ms, "end_ms": block.end_ms, "published_ms": block.published_ms}
 
 
+_JSON_TYPES = {str: "string", int: "integer", bool: "boolean"}
 _KINDS: dict[str, type] = {HEADER_TOPIC: Header, SEAL_TOPIC: Seal, **EVENT_TYPES}
 
 
@@ -128,7 +134,7 @@ def schema_of(topic: str) -> tuple[str, bytes]:
         name = f"avatar.{topic}"
     _, definitions = msgspec.json.schema_components([kind], ref_template="{name}")
     return name, msgspec.json.encode(
-        _inline({"$ref": kind.__name__}, definitions) | {"title": name}
+        _for_viewers(_inline({"$ref": kind.__name__}, definitions)) | {"title": name}
     )
 
 
@@ -143,3 +149,28 @@ def _inline(node: Any, definitions: dict[str, Any], within: tuple[str, ...] = ()
     if name in within:
         return {"type": "object"}
     return _inline(definitions[name], definitions, (*within, name))
+
+
+def _for_viewers(schema: dict[str, Any]) -> dict[str, Any]:
+    """Lichtblick refuses a channel unless each of its `properties` has one plain type.
+
+    A field that may be null has none, so it is described under `patternProperties`, which
+    validators obey and viewers pass over.
+    """
+    if values := schema.get("enum"):
+        kinds = {_JSON_TYPES.get(type(value)) for value in values}
+        return schema | {"type": kinds.pop()} if len(kinds) == 1 and None not in kinds else schema
+    if isinstance(schema.get("items"), dict):
+        return schema | {"items": _for_viewers(schema["items"])}
+    if schema.get("type") != "object":
+        return schema
+    fields = {name: _for_viewers(each) for name, each in schema.get("properties", {}).items()}
+    plain = {name: each for name, each in fields.items() if _is_plain(each)}
+    others = {f"^{re.escape(name)}$": each for name, each in fields.items() if name not in plain}
+    return schema | {"properties": plain} | ({"patternProperties": others} if others else {})
+
+
+def _is_plain(schema: dict[str, Any]) -> bool:
+    if schema.get("type") == "array":
+        schema = schema.get("items") or {}
+    return schema.get("type") in ("boolean", "string", "number", "integer", "object")

@@ -1,21 +1,18 @@
 """Reads a recording from its start, a chunk at a time, however long it is."""
 
 import heapq
-import struct
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import msgspec
-import zstandard
-from mcap.exceptions import McapError
-from mcap.records import Channel, Chunk, McapRecord, Message, MessageIndex
-from mcap.stream_reader import StreamReader, breakup_chunk
 from mcap.writer import MCAP0_MAGIC
 
 from avatar.errors import InputError
+from avatar.research import chunks
 from avatar.research.format import (
     AUDIO_TOPIC,
     FORMAT_VERSION,
@@ -25,13 +22,22 @@ from avatar.research.format import (
     VIDEO_TOPIC,
     Header,
     Seal,
-    sealed,
+    sealed_fields,
     to_media,
 )
-from bus.events import Cue, Event, Media, OperatorCommand, Selection, Talk, TypedText, decode
+from bus.events import (
+    BadEvent,
+    Cue,
+    Event,
+    Media,
+    OperatorCommand,
+    Selection,
+    Talk,
+    TypedText,
+    from_fields,
+)
 
-_LARGEST_CHUNK_BYTES = 2**28  # Ours are near 1 MB. A length beyond this is damage.
-_DAMAGE = (McapError, ValueError, KeyError, struct.error, zstandard.ZstdError, RuntimeError)
+_FIELDS = msgspec.json.Decoder(dict[str, Any])
 
 
 def is_recording(path: Path) -> bool:
@@ -66,10 +72,9 @@ class Recording:
     @cached_property
     def duration_ms(self) -> int | None:
         first_ns, last_ns = 0, 0
-        for record in self._outer_records():
-            if isinstance(record, Chunk):
-                first_ns = first_ns or record.message_start_time
-                last_ns = max(last_ns, record.message_end_time)
+        with self.path.open("rb") as file, suppress(*chunks.DAMAGE):
+            for start_ns, end_ns in chunks.chunk_times_ns(file):
+                first_ns, last_ns = first_ns or start_ns, max(last_ns, end_ns)
         return (last_ns - first_ns) // 10**6 or None
 
     @cached_property
@@ -91,12 +96,13 @@ class Recording:
                         self._altered(since_ms)
                     crc32, since_ms = 0, at_ms
                     continue
-                crc32 = sealed(crc32, payload)
+                fields = _FIELDS.decode(payload)
+                crc32 = sealed_fields(crc32, fields)  # Before today's types add their defaults.
                 if topic != HEADER_TOPIC:
-                    event = decode(topic, payload)
+                    event = _to_event(topic, fields)
                     at_ms = event.published_ms
                     yield event
-            except ValueError:
+            except (ValueError, RecursionError):
                 self._altered(since_ms)
         if crc32:
             self._altered(since_ms)
@@ -138,42 +144,18 @@ class Recording:
         raise InputError(f"{self.path} {cause}. Give a file made by `avatar run --record`.")
 
     def _messages(self, wanted: Callable[[str], bool]) -> Iterator[tuple[str, bytes]]:
-        topics: dict[int, str] = {}
-
-        def may_matter(channel: int) -> bool:
-            return channel not in topics or wanted(topics[channel])
-
-        try:
-            for record in self._records(may_matter):
-                if isinstance(record, Channel):
-                    topics[record.id] = record.topic
-                elif isinstance(record, Message) and wanted(topics[record.channel_id]):
-                    yield topics[record.channel_id], record.data
-        except _DAMAGE:
-            self._damaged()
-
-    def _records(self, may_matter: Callable[[int], bool]) -> Iterator[McapRecord]:
-        """A chunk stays packed if the indexes after it name no channel that may matter."""
-        chunk: Chunk | None = None
-        channels: list[int] = []
-        for record in self._outer_records():
-            if isinstance(record, MessageIndex):
-                channels.append(record.channel_id)
-                continue
-            if chunk and (record is None or not channels or any(map(may_matter, channels))):
-                if chunk.uncompressed_size > _LARGEST_CHUNK_BYTES:
-                    raise ValueError("chunk too large")
-                yield from breakup_chunk(chunk, validate_crc=True)
-            chunk, channels = record if isinstance(record, Chunk) else None, []
-            if record:
-                yield record
-
-    def _outer_records(self) -> Iterator[McapRecord | None]:
-        """Ends with None if the file breaks off."""
         with self.path.open("rb") as file:
-            reader = StreamReader(file, emit_chunks=True, record_size_limit=_LARGEST_CHUNK_BYTES)
             try:
-                yield from reader.records
-            except (*_DAMAGE, MemoryError, OverflowError):  # The last two, from a damaged length.
+                yield from chunks.messages(file, wanted)
+            except chunks.DAMAGE:
                 self._damaged()
-                yield None
+
+
+def _to_event(topic: str, fields: dict[str, Any]) -> Event:
+    if fields.setdefault("type", topic) != topic:
+        raise ValueError("the event is on another's channel")
+    try:
+        return from_fields(fields)
+    except BadEvent:
+        # A cue's name may have become one of our types since. Only the seal tells of a change.
+        return msgspec.structs.replace(from_fields(fields | {"type": "cue"}), name=topic)
