@@ -41,13 +41,17 @@ def show(replay: Replay, exports_to: Sequence[Path], *, as_json: bool, verify: b
         print(f"{replay.path}: {fault}.", file=sys.stderr)
     if changes_only and not verify:
         print(f"{replay.path}: decisions change at {changes} moments.", file=notes)
+    elif changes and not verify and replay.decisions:
+        print(f"{replay.path}: {replay.decisions.failure}.", file=sys.stderr)
     return _report_verdict(replay, notes) if verify else True
 
 
 def _report_verdict(replay: Replay, notes: TextIO) -> bool:
     decisions = replay.decisions
     if decisions and decisions.failure is None:
-        print(f"{replay.path}: verified, {decisions.compared} decisions.", file=notes)
+        count = decisions.explained_otherwise
+        aside = f" The rivals or reasons of {count} now read differently." if count else ""
+        print(f"{replay.path}: verified, {decisions.compared} decisions.{aside}", file=notes)
         return True
     failure = decisions.failure if decisions else replay.failure()
     print(f"{replay.path}: not verified: {failure}.", file=sys.stderr)

@@ -14,6 +14,7 @@ class Timeline:
     def __init__(self, start_ms: int) -> None:
         self._start_ms = start_ms
         self._turns = TurnFinder()
+        self._last_win: tuple[object, ...] = ()
 
     def event_lines(self, event: Event) -> Iterator[str]:
         if isinstance(event, Decision):
@@ -39,6 +40,10 @@ class Timeline:
         yield self._line(decision.published_ms, sign, "decision", words)
         if speaker := who_spoke(decision):
             yield f"{sign}{'':24}{speaker}"
+        before, self._last_win = self._last_win, (sign, decision.rule, decision.rivals)
+        if decision.rivals and before == self._last_win:
+            yield f"{sign}{'':24}the same rivals lost"
+            return
         for rival in decision.rivals:
             yield printable(f"{sign}{'':24}{rival.rule} lost: {rival.reason}")
 

@@ -4,11 +4,13 @@ import msgspec
 
 from bus.events import (
     Answer,
+    ClientCommand,
     Cue,
     Decision,
     Event,
     Gesture,
     Handoff,
+    LanguageChoice,
     Lips,
     Noise,
     OperatorCommand,
@@ -19,12 +21,16 @@ from bus.events import (
     Reply,
     Selection,
     SessionEnd,
+    StartOver,
     Status,
     Talk,
     Transcript,
     TypedText,
     VoiceActivity,
 )
+
+SIMULATED = "simulated"  # The source of reports that stand in for those of another avatar.
+_SOURCES = {"documents": "the documents", "llm": "the language model", "table": "a table"}
 
 
 def printable(text: str) -> str:
@@ -34,7 +40,8 @@ def printable(text: str) -> str:
 
 def describe(event: Event) -> str:
     """Empty for what is only bookkeeping."""
-    return printable(_decision(event) if isinstance(event, Decision) else _percept(event))
+    words = _decision(event) if isinstance(event, Decision) else _percept(event)
+    return printable(f"{words} (simulated)" if event.source == SIMULATED else words)
 
 
 def who_spoke(event: Event) -> str:
@@ -66,9 +73,15 @@ def _percept(event: Event) -> str:
         case Release():
             return f"{event.gesture} ends"
         case Proposal():
-            return f"{event.label}, {event.completeness:.0%} complete: {_outcome(event.reply)}"
+            doubt = "" if event.sure else f", only {event.certainty:.0%} certain"
+            return (
+                f"{event.label}, {event.completeness:.0%} complete: {_origin(event.reply)}{doubt}"
+            )
+        case Answer() if event.reply.text:
+            origin = f": {_origin(event.reply)}" if event.reply.level or event.reply.answers else ""
+            return f'worked out "{event.reply.text}"{origin}'
         case Answer():
-            return f"worked out: {_outcome(event.reply)}"
+            return "the answer ends" if event.last else "a part of the answer, with no words"
         case Handoff():
             return "handed over to staff"
         case TypedText():
@@ -79,6 +92,12 @@ def _percept(event: Event) -> str:
             return f"talk button {'down' if event.down else 'up'}"
         case OperatorCommand():
             return f"operator: {event.command} {event.text}".strip()
+        case ClientCommand():
+            return f"client: {event.command} {event.text}".strip()
+        case LanguageChoice():
+            return f"asked for the language {event.language}"
+        case StartOver():
+            return "asked to start over"
         case Playback(status="started"):
             return "speech started"
         case Playback():
@@ -93,8 +112,21 @@ def _percept(event: Event) -> str:
     return ""
 
 
-def _outcome(reply: Reply) -> str:
-    found = ", ".join(reply.answers) or ("to be worked out" if reply.deferred else "no answer")
+def _origin(reply: Reply) -> str:
+    """Only rows, tables and skills have names, so a reply that names none may still answer."""
+    names, source = ", ".join(reply.answers), _SOURCES.get(reply.level or "")
+    if reply.deferred:
+        helpers = " and ".join(filter(None, (names, source)))
+        return f"to be worked out from {helpers}" if helpers else "to be worked out"
+    if reply.asks:
+        return f"a question back about {', '.join(reply.asks)}"
+    if reply.level == "handoff":
+        return f"no answer from {names} (handoff)" if names else "no answer (handoff)"
+    if not reply.text:
+        return "nothing to say"
+    if source:
+        return f"from {source} ({names})" if names else f"from {source}"
+    found = names or "a set phrase"
     return f"{found} ({reply.level})" if reply.level else found
 
 
@@ -104,6 +136,10 @@ def _decision(decision: Decision) -> str:
     elif decision.action == "show":
         shown = [card.id for card in decision.cards] + [one.id for one in decision.choices]
         detail = ", ".join(shown) or "nothing"
+    elif decision.action == "think" and decision.reply:
+        detail = f"({_origin(decision.reply)})"
+    elif decision.action == "set_language":
+        detail = decision.language or "to the default"
     elif decision.reply and decision.reply.text:
         detail = f'"{decision.reply.text}"'
     else:

@@ -11,7 +11,7 @@ from avatar.kiosk.folder import open_kiosk
 from avatar.lineup import arbitrator
 from avatar.research.recording import Recording
 from avatar.research.replay import Replayer
-from bus.events import Decision, Event, JournalEntry, Presence, SessionEnd, Status, encode
+from bus.events import Cue, Decision, Event, JournalEntry, Presence, SessionEnd, Status, encode
 from tests.research.scripted import Scene, record, rewrite, scripted, stamped
 
 FIXTURE = Path(__file__).with_name("version-1.mcap")
@@ -75,7 +75,8 @@ def _unreadable(fields):
 def test_an_altered_percept_fails(recording, tmp_path, avatar_replay, change):
     result = avatar_replay(rewrite(recording, tmp_path / "altered.mcap", change), "--verify")
     assert result.status == 1
-    assert "not verified" in result.err
+    assert "not verified: an event soon after" in result.err
+    assert "today's arbitrator" not in result.err
 
 
 def test_decisions_are_taken_afresh_and_not_copied(recording, tmp_path):
@@ -84,6 +85,29 @@ def test_decisions_are_taken_afresh_and_not_copied(recording, tmp_path):
     assert "stop" in [decision.action for decision in first.recorded]
     assert "stop" not in [decision.action for decision in first.replayed]
     assert "decisions differ" in replay.failure()
+
+
+def test_another_arbitrators_recording_is_told_from_an_altered_one_and_stays_whole(
+    tmp_path, avatar_replay
+):
+    def otherwise(event):
+        is_stop = isinstance(event, Decision) and event.action == "stop"
+        return replace(event, action="pause") if is_stop else event
+
+    (file,) = record(tmp_path, list(map(otherwise, scripted(Scene.visit))))
+    result = avatar_replay(file, "--verify")
+    assert result.status == 1
+    assert "today's arbitrator decides otherwise" in result.err
+    assert "not as it was recorded" not in result.err
+    assert list(Replayer().open(file).events()) == list(Recording(file).events())
+
+
+def test_a_cue_whose_name_has_since_become_a_type_is_no_alteration(tmp_path):
+    events = scripted(Scene.visit)
+    cue = replace(stamped(Cue(name="input.language", fields={"code": 7}), 2), id="panel/1/1")
+    recording = Recording(*record(tmp_path, [*events[:8], cue, *events[8:]]))
+    assert cue in list(recording.events())
+    assert not recording.faults
 
 
 def test_a_lost_journal_entry_fails(tmp_path):

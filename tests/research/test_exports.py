@@ -171,6 +171,16 @@ def test_selecting_a_decision_explains_it_and_moves_the_film(tmp_path, browser):
         assert [url for url in requests if not url.startswith("data:")] == [page.url]
 
 
+def test_a_speech_bar_is_explained_within_a_narrow_window(recording, tmp_path, browser):
+    export(Replayer().open(recording), tmp_path / "visit.html")
+    with new_page(browser, viewport={"width": 400, "height": 700}) as page:
+        page.goto((tmp_path / "visit.html").as_uri())
+        page.locator(".lane", has_text="speaker: speech").locator(".mark").last.click()
+        for text in ("“We close at six in the evening.”", "answer_request"):
+            expect(page.locator("#detail")).to_contain_text(text)
+        expect(page.locator("#detail h2")).to_be_in_viewport()
+
+
 @pytest.mark.parametrize(
     ("name", "cause"), [("visit.pdf", "suffix"), ("", "overwrite"), ("copy.mcap", "already")]
 )

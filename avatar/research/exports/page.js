@@ -13,6 +13,7 @@ const TINTS = {
   synthesis: "#f2a3bd",
   delivery: "#c3c9d4",
 };
+const TICK_PX = 50; // Room for a label.
 const TICKS_S = [0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800];
 
 const byId = (id) => document.getElementById(id);
@@ -48,8 +49,9 @@ function drawLanes() {
   for (const [tier, annotations] of Object.entries(data.tiers)) {
     const track = make("div", "track");
     for (const { event, text, start_ms, end_ms } of annotations) {
-      const mark = selector(event, "mark", text);
-      mark.title = text;
+      const label = text || events.get(event)?.saying?.words || "";
+      const mark = selector(event, "mark", label);
+      mark.title = label;
       mark.style.left = percent(start_ms);
       mark.style.width = percent(end_ms - start_ms);
       track.append(mark);
@@ -68,7 +70,8 @@ function drawLanes() {
 function zoom() {
   const factor = 2 ** byId("zoom").valueAsNumber;
   byId("lanes").style.width = `${100 * factor}%`;
-  const stepS = TICKS_S.find((step) => step * 12_000 * factor >= durationMs) ?? 3600;
+  const room = Math.max(2, (byId("scroller").clientWidth - document.querySelector(".name").offsetWidth) / TICK_PX);
+  const stepS = TICKS_S.find((step) => step * 1000 * room * factor >= durationMs) ?? 3600;
   const ruler = document.querySelector(".ruler");
   ruler.replaceChildren();
   for (let n = 0; n * stepS * 1000 < durationMs; n++) {
@@ -109,27 +112,32 @@ function drawTurns() {
     const total = make("span", "soft", ` ${replyMs} ms${level ? ` · ${level}` : ""}`);
     byId("turns").append(selector(decision, "turn", title, total, bar));
   }
-  if (!turns.length) byId("turns").append(make("p", "soft", "The avatar did not speak."));
+  if (turns.length) return;
+  const spoke = data.events.some(({ fields }) => fields.type === "decision" && fields.action === "say");
+  byId("turns").append(make("p", "soft", spoke ? "No reply could be timed." : "The avatar did not speak."));
 }
 
 function drawDecisions() {
-  const added = new Set(data.differences.flatMap(({ replayed }) => replayed));
+  const differing = new Set(data.differences.flatMap(({ held }) => held));
   const cells = (atMs, text, rule = "") => [
     make("span", "soft", seconds(atMs)),
     make("span", "", text),
-    make("span", "soft", rule),
+    make("span", "soft rule", rule),
   ];
   const rows = [];
   for (const { fields, summary, speaker } of data.events) {
     const { id, type, action, rule, published_ms: atMs } = fields;
-    if (type !== "decision" || (action === "look" && !added.has(id))) continue;
-    const className = added.has(id) ? "row added" : "row";
+    if (type !== "decision" || (action === "look" && !differing.has(id))) continue;
+    const className = differing.has(id) ? `row ${data.isVariant ? "added" : "disputed"}` : "row";
     const row = selector(id, className, ...cells(atMs, summary, rule));
     if (speaker) row.append(make("span", "soft speaker", `“${fields.turn.text}” · ${speaker}`));
     rows.push([atMs, row]);
   }
-  for (const { atMs, recorded, note } of data.differences) {
-    for (const text of recorded) rows.push([atMs, make("div", "row removed", ...cells(atMs, text))]);
+  for (const { atMs, told, note } of data.differences) {
+    for (const text of told) {
+      const [className, words] = data.isVariant ? ["removed", text] : ["disputed soft", `Replayed today: ${text}`];
+      rows.push([atMs, make("div", `row ${className}`, ...cells(atMs, words))]);
+    }
     if (note) rows.push([atMs, make("p", "warning", note)]);
   }
   for (const [, row] of rows.sort(([a], [b]) => a - b)) byId("decisions").append(row);
@@ -141,7 +149,7 @@ function causeTree(ids, found) {
   for (const id of ids.filter((each) => !found.has(each))) {
     found.add(id);
     if (!events.has(id)) {
-      list.append(make("li", "soft", `${id}, from before this file`));
+      list.append(make("li", "soft", `${id}, which this page does not hold`));
       continue;
     }
     const { summary, fields } = events.get(id);
@@ -153,7 +161,7 @@ function causeTree(ids, found) {
 }
 
 function explainRule({ rule, rivals }) {
-  const terms = data.rules[rule] ?? {};
+  const terms = Object.hasOwn(data.rules, rule) ? data.rules[rule] : {};
   const lines = Object.entries(terms).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
   const losers = rivals.map((rival) => make("li", "", make("b", "", rival.rule), `: ${rival.reason}`));
   return [
@@ -173,6 +181,24 @@ function explainSpeaker({ speaker, fields: { turn, action, value } }) {
   return parts;
 }
 
+/** A report of playback names no cause, so it is explained by its utterance's decisions. */
+function explainSpeech({ words, played, ending, decisions, said_by }, found) {
+  const parts = [make("h3", "", "Words"), make("p", "", words ? `“${words}”` : played || "No decision in this file holds them.")];
+  if (ending && ending !== "finished") {
+    const when = played === words ? "early" : played ? `after “${played}”` : "before its first word";
+    parts.push(make("p", "soft", `It ${ending} ${when}.`));
+  }
+  if (!decisions.length) return parts;
+  const list = make("ul", "");
+  for (const id of decisions) {
+    const { summary, fields } = events.get(id);
+    const facts = make("div", "soft", `${fields.rule} · ${seconds(fields.published_ms)}`);
+    list.append(make("li", "", selector(id, "", summary, facts)));
+    found.add(id);
+  }
+  return [...parts, make("h3", "", "Decisions"), list, ...(said_by ? explainRule(events.get(said_by).fields) : [])];
+}
+
 function explainTime(id) {
   const turn = data.turns.find(({ decision }) => decision === id);
   if (!turn) return [];
@@ -181,18 +207,22 @@ function explainTime(id) {
 }
 
 function select(id) {
-  const { summary, fields } = events.get(id);
+  const { summary, saying, fields } = events.get(id);
+  const explained = events.get(saying?.said_by)?.fields ?? fields;
   const causes = new Set();
-  const tree = causeTree(fields.causes, causes);
+  const tree = causeTree(explained.causes, causes);
+  const hasCauses = causes.size > 0;
   byId("detail").replaceChildren(
     make("h2", "", summary || fields.type),
     make("p", "soft", `${seconds(fields.published_ms)} · ${id}`),
     ...(fields.type === "decision" ? [...explainSpeaker(events.get(id)), ...explainRule(fields)] : []),
+    ...(saying ? explainSpeech(saying, causes) : []),
     make("h3", "", "Causes"),
-    causes.size ? tree : make("p", "soft", "No earlier event."),
-    ...explainTime(id),
+    hasCauses ? tree : make("p", "soft", "It names no earlier event."),
+    ...explainTime(explained.id),
     make("details", "", make("summary", "", "As on the bus"), make("pre", "", JSON.stringify(fields, null, 1))),
   );
+  byId("detail").scrollTop = 0;
   for (const button of byId("story").querySelectorAll("[data-event]")) {
     button.classList.toggle("selected", button.dataset.event === id);
     button.classList.toggle("cause", causes.has(button.dataset.event));

@@ -18,7 +18,8 @@ from avatar.research.exports.base import Export
 from avatar.research.exports.film import Film
 from avatar.research.replay import Replay
 from avatar.research.timeline import DIVERGENCE
-from avatar.research.wording import describe, who_spoke
+from avatar.research.utterances import Sayings
+from avatar.research.wording import SIMULATED, describe, who_spoke
 from avatar.telemetry.turns import STAGES, TimedTurn, TurnFinder
 from bus.events import Event, JournalEntry, Marks, Media, to_fields
 
@@ -37,6 +38,7 @@ class Page(Export):
         self._film = Film(self._film_path, replay)
         self._annotator = Annotator(replay.start_ms)
         self._finder = TurnFinder()
+        self._sayings = Sayings()
         self._turns: list[TimedTurn] = []
         self._events: list[dict[str, Any]] = []
         self._differences: list[Difference] = []
@@ -50,7 +52,12 @@ class Page(Export):
         self._turns += self._finder.follow(item)
         if not isinstance(item, Media | JournalEntry | Marks):
             self._events.append(
-                {"summary": describe(item), "speaker": who_spoke(item), "fields": to_fields(item)}
+                {
+                    "summary": describe(item),
+                    "speaker": who_spoke(item),
+                    "saying": self._sayings.follow(item),
+                    "fields": to_fields(item),
+                }
             )
 
     def close(self) -> None:
@@ -94,15 +101,24 @@ class Page(Export):
                 }
                 for turn in self._turns + self._finder.finish()
             ],
-            "differences": [
-                {
-                    "atMs": difference.at_ms,
-                    "recorded": [f"{describe(one)} [{one.rule}]" for one in difference.recorded],
-                    "replayed": [one.id for one in difference.replayed],
-                    "note": DIVERGENCE if difference.diverges else "",
-                }
-                for difference in self._differences
-            ],
+            "isVariant": self._is_variant,
+            "differences": [self._difference(each) for each in self._differences],
+        }
+
+    @property
+    def _is_variant(self) -> bool:
+        return bool(self._replay.decisions and self._replay.decisions.is_variant)
+
+    def _difference(self, difference: Difference) -> dict[str, Any]:
+        """The page's events hold one side of it. The other is only told."""
+        held, told = difference.recorded, difference.replayed
+        if self._is_variant:
+            held, told = told, held
+        return {
+            "atMs": difference.at_ms,
+            "held": [one.id for one in held],
+            "told": [f"{describe(one)} [{one.rule}]" for one in told],
+            "note": DIVERGENCE if difference.diverges and self._is_variant else "",
         }
 
     def _notes(self) -> list[str]:
@@ -111,4 +127,8 @@ class Page(Export):
             notes.append("Replayed on the virtual clock, where each job takes a fixed time.")
         elif self._replay.decisions.is_variant:
             notes.append("The decisions follow other rules. The sound is the recorded avatar's.")
+            if any(event["fields"]["source"] == SIMULATED for event in self._events):
+                notes.append("Speech that the recording does not hold is timed by simulation.")
+        elif self._differences:
+            notes.append(f"The recorded decisions are shown, but {self._replay.decisions.failure}.")
         return notes
