@@ -10,8 +10,8 @@ from avatar.errors import InputError
 from models.store import ModelError
 
 COMMANDS = (
-    "run", "ask", "test", "replay", "features", "agent", "init", "check", "fetch", "doctor",
-    "report",
+    "run", "ask", "test", "replay", "features", "score", "agent", "init", "check", "fetch",
+    "doctor", "report",
 )  # fmt: skip
 
 

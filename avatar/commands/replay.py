@@ -54,6 +54,14 @@ def replay(
             "copies.",
         ),
     ] = None,
+    summary: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Write sessions.csv and turns.csv here, and print no timeline."),
+    ] = None,
+    against: Annotated[
+        Path | None,
+        Option(help="With --summary: a second matrix or kiosk, to compare with on every file."),
+    ] = None,
     jobs: Annotated[
         int | None, Option(min=1, help="How many files at a time. One for each core by default.")
     ] = None,
@@ -66,17 +74,24 @@ def replay(
     from avatar.research.batch import export_paths, find_corpus
     from avatar.research.corpus.runner import run_corpus
     from avatar.research.corpus.task import Options, Performer, Task
+    from avatar.research.study.summary import check_folder, part_path, write_summary
 
-    if broker and (matrix or as_json or verify or export):
+    if broker and (matrix or as_json or verify or export or summary):
         raise InputError(
-            "With --broker the running engine decides. Leave out --matrix, --json, --verify and "
-            "--export."
+            "With --broker the running engine decides. Leave out --matrix, --json, --verify, "
+            "--export and --summary."
         )
     if anonymise and (broker or perceive or observe):
         raise InputError(
             "An anonymised copy has nothing to perceive. Leave out --perceive, --observe and "
             "--broker."
         )
+    if against and not summary:
+        raise InputError("--against writes its comparison into a summary. Add --summary DIR.")
+    if against and observe:
+        raise InputError("With --observe there is no avatar to compare. Leave out --against.")
+    if against and act:
+        raise InputError("With --against, skills that act would act twice. Leave out --act.")
     options = Options(
         kiosk=kiosk,
         matrix=matrix,
@@ -85,16 +100,25 @@ def replay(
         act=act,
         as_json=as_json,
         verify=verify,
+        against=against,
     )
-    corpus = find_corpus(files, [anonymise] if anonymise else [])
+    corpus = find_corpus(files, [folder for folder in (anonymise, summary) if folder])
     is_alone = len(corpus.files) == 1
     targets = export_paths(export or [], corpus.files)
     copies = copy_paths(anonymise, corpus.files) if anonymise else {}
     tasks = [
-        Task(file, "replay" if is_alone else file.name, tuple(targets[file]), copy=copies.get(file))
+        Task(
+            file,
+            "replay" if is_alone else file.name,
+            tuple(targets[file]),
+            copy=copies.get(file),
+            part=part_path(summary, file) if summary else None,
+        )
         for file in corpus.files
     ]
     performer = Performer(options)  # A fault in the rules is told once, before any work.
+    if summary:
+        check_folder(summary, [path for paths in targets.values() for path in paths])
     for note in corpus.notes():
         print(note, file=sys.stderr)
     if broker:
@@ -105,6 +129,11 @@ def replay(
         results = [performer.perform(tasks[0])]
     else:
         results = run_corpus(tasks, options, jobs, afresh=afresh)
+    if summary:
+        failed = {file: r.error for file, r in zip(corpus.files, results, strict=True) if r.error}
+        done = [file for file in corpus.files if file not in failed]
+        if done:  # A mistyped name must not empty the tables of an earlier run.
+            write_summary(summary, done, corpus.passed_over | failed, options.rule_names)
     if anonymise and not all(result.error for result in results):
         print(LIMITS, file=sys.stderr)
     raise typer.Exit(max(result.status for result in results))

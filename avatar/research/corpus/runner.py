@@ -59,11 +59,14 @@ def run_corpus(
 
 
 def _fitting_jobs(tasks: Sequence[Task], options: Options) -> int:
-    needs_models = options.perceive or any(task.file.suffix.lower() != ".mcap" for task in tasks)
+    needs_models = options.perceive or options.observe
+    needs_models |= any(task.file.suffix.lower() != ".mcap" for task in tasks)
     if not needs_models or sys.platform == "win32":
         return usable_cores()
     memory_bytes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    return max(1, min(usable_cores(), memory_bytes // _PERCEPTION_BYTES))
+    return max(
+        1, min(usable_cores(), memory_bytes // (_PERCEPTION_BYTES * len(options.rule_names)))
+    )
 
 
 @dataclass
@@ -92,7 +95,8 @@ class _Work:
                 result = _failure(task, f"{type(error).__name__}: {error}", err)
         if receipt and result.status == 0:
             with self._printed(number, "err", "r") as err:
-                receipt.keep("".join(line for line in err if line.startswith(str(task.file))))
+                names = tuple(map(str, (task.file, *task.outputs)))
+                receipt.keep("".join(line for line in err if line.startswith(names)))
         return result
 
     @cached_property

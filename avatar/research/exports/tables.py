@@ -52,13 +52,13 @@ class Csv(Export):
         elif isinstance(fields.get("text"), str):
             row["text"] = fields["text"]
         row["fields"] = msgspec.json.encode(fields).decode()
-        self._rows.writerow({name: _inert(cell) for name, cell in row.items()})
+        self._rows.writerow({name: inert(cell) for name, cell in row.items()})
 
     def close(self) -> None:
         self._file.close()
 
 
-def _inert(cell: object) -> object:
+def inert(cell: object) -> object:
     """A spreadsheet would run a cell that begins like a formula."""
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_SIGNS)
     return f"'{cell}" if is_formula else cell

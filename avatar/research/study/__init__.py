@@ -1,0 +1,1 @@
+"""Tables of a corpus, comparisons of two sets of rules, and scores against labels."""
