@@ -96,6 +96,7 @@ def main():
         print(f"memory, long over short: {peaks_mb[1] / peaks_mb[0]:.2f}")
         length_s = write_talking_head(video, clip, 2 * options.minutes)
         measure(f"talking head, {length_s:g} s at 640x480", length_s, video, "--json")
+        measure("the same, observed", length_s, video, "--json", "--observe")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,10 @@ _RIVAL_SHARE = (
 
 
 def by_face(events: Iterable[Event]) -> Iterator[Event]:
-    """A transcript in which the speaker changes becomes one for each part."""
+    """A transcript in which the speaker changes becomes one for each part.
+
+    A voice that has a speaker already, by its channel, keeps that one.
+    """
     faces = _Faces()
     held: deque[Event] = deque()
     for event in events:
@@ -36,7 +39,7 @@ class _Faces:
         self._reports: deque[Lips] = deque()
 
     def follow(self, event: Event) -> None:
-        if isinstance(event, VoiceActivity):
+        if isinstance(event, VoiceActivity) and not event.speaker:
             self._spurts.follow(event)
         elif isinstance(event, Lips):
             self._reports.append(event)
@@ -44,10 +47,10 @@ class _Faces:
                 self._reports.popleft()
 
     def attribute(self, event: Event) -> Iterator[Event]:
-        if isinstance(event, VoiceActivity):
+        if isinstance(event, VoiceActivity) and not event.speaker:
             at_ms = event.start_ms if event.speaking else event.end_ms
             yield replace(event, speaker=self._speaker(at_ms, at_ms))
-        elif isinstance(event, Transcript) and event.words:
+        elif isinstance(event, Transcript) and event.words and not event.speaker:
             yield from self._parts(event)
         else:
             yield event

@@ -12,6 +12,7 @@ import av.container
 import av.stream
 import cv2
 import numpy as np
+from av.video.reformatter import VideoReformatter
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
@@ -155,12 +156,13 @@ class Clip:
         with self._open() as container:
             aspect = next((s.sample_aspect_ratio for s in container.streams.video), None)
         at_ms, last_slot = 0, -1
+        converter = VideoReformatter()  # Setting one up costs more than converting a frame.
         for frame in self._frames("video"):
             at_ms = self._time_ms(frame, at_ms + 1000 // FRAMES_PER_S)
             slot = math.floor((at_ms + 1) * FRAMES_PER_S / 1000)  # `at_ms` may be rounded down.
             if slot > last_slot or self._every_frame:
                 last_slot = slot
-                picture = _upright(frame, float(aspect or 1))
+                picture = _upright(frame, float(aspect or 1), converter)
                 _, jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])
                 height, width = picture.shape[:2]
                 yield Video(
@@ -177,13 +179,12 @@ def _pcm(frames: list[av.AudioFrame]) -> Iterator[bytes]:
     return (frame.to_ndarray().tobytes() for frame in frames)
 
 
-def _upright(frame: av.VideoFrame, pixel_aspect: float) -> np.ndarray:
+def _upright(frame: av.VideoFrame, pixel_aspect: float, converter: VideoReformatter) -> np.ndarray:
     """As a player shows it: with square pixels, turned and mirrored as its display matrix says."""
     width, height = frame.width * pixel_aspect, frame.height
     scale = min(1, LONGEST_SIDE_PX / max(width, height))
-    picture = frame.to_ndarray(
-        format="bgr24", width=max(1, round(width * scale)), height=max(1, round(height * scale))
-    )
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    picture = converter.reformat(frame, *size, "bgr24", threads=1).to_ndarray()
     matrix = frame.side_data.get("DISPLAYMATRIX")
     if matrix is None:
         return picture

@@ -9,9 +9,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import groupby
-from threading import Lock
 from typing import TYPE_CHECKING, Protocol
 
 from msgspec.structs import replace
@@ -66,7 +65,6 @@ class Observer:
         self._kiosk = kiosk
         self._expects_its_words = expects_its_words
         self._runtime = Runtime()
-        self._loading = Lock()
 
     def describe(self, source: Clip | Recording) -> Header:
         models = model_hashes(self._kiosk, self._runtime.store, self._fetch(source))
@@ -75,17 +73,13 @@ class Observer:
     def observe(self, source: Clip | Recording, session: str) -> Iterator[Event]:
         """Every event, media included."""
         self._fetch(source)
-        channels = separate(source) if isinstance(source, Clip) else []
-        senses: list[Callable[[], Sense]] = [
-            partial(self._listener, f"channel {number}", channel)
-            for number, channel in enumerate(channels, 1)
-        ]
-        if source.has_sound and not channels:
-            senses.append(self._listener)
+        senses: list[Callable[[], Sense]] = []
+        if source.has_sound:
+            senses.append(lambda: _Together(self._listeners(source)))
         if source.has_picture:
             senses.append(lambda: _Looker(self._vision, source.start_ms))
         events = _side_by_side(source, senses)
-        return _stamped(by_face(events) if source.has_picture and not channels else events, session)
+        return _stamped(by_face(events) if source.has_picture else events, session)
 
     def _fetch(self, source: Clip | Recording) -> list[str]:
         names = ["voice"] * source.has_sound + ["vision"] * source.has_picture
@@ -96,11 +90,13 @@ class Observer:
         fetch_models(kiosk_models(self._kiosk, names), self._runtime.store)
         return names
 
-    def _listener(self, speaker: str = "", channel: Iterator[bytes] | None = None) -> Sense:
-        with self._loading:
-            from avatar.research.listening import Listener
+    def _listeners(self, source: Clip | Recording) -> list[Sense]:
+        from avatar.research.listening import Listener
 
-            return Listener(self._hearing, speaker, channel)
+        channels = separate(source) if isinstance(source, Clip) else []
+        if not channels:
+            return [Listener(self._hearing)]
+        return [Listener(self._hearing, f"channel {n}", each) for n, each in enumerate(channels, 1)]
 
     @cached_property
     def _hearing(self) -> "Hearing":
@@ -111,6 +107,17 @@ class Observer:
     @cached_property
     def _vision(self) -> Agent:
         return recipe("vision").load(self._kiosk, self._runtime)
+
+
+class _Together:
+    def __init__(self, senses: Sequence[Sense]) -> None:
+        self._senses = senses
+
+    def take(self, inputs: Sequence[Event]) -> list[Event]:
+        return list(heapq.merge(*(each.take(inputs) for each in self._senses), key=_published_ms))
+
+    def finish(self, at_ms: int) -> list[Event]:
+        return [event for each in self._senses for event in each.finish(at_ms)]
 
 
 class _Looker:
