@@ -6,7 +6,7 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from avatar.research.spurts import Spurts
+from avatar.research.spurts import Spurts, nearest
 from bus.events import Event, Lips, Transcript, VoiceActivity
 
 _WAIT_MS = 30_000  # Events are held for longer than a stretch lasts, so that all of it is known.
@@ -48,8 +48,8 @@ class _Faces:
 
     def attribute(self, event: Event) -> Iterator[Event]:
         if isinstance(event, VoiceActivity) and not event.speaker:
-            at_ms = event.start_ms if event.speaking else event.end_ms
-            yield replace(event, speaker=self._speaker(at_ms, at_ms))
+            at_ms = event.start_ms if event.speaking else event.end_ms - 1
+            yield replace(event, speaker=self._speaker(at_ms, at_ms + 1))
         elif isinstance(event, Transcript) and event.words and not event.speaker:
             yield from self._parts(event)
         else:
@@ -74,7 +74,7 @@ class _Faces:
 
     def _speaker(self, from_ms: int, until_ms: int) -> str:
         """Of the whole spurt: lips are read too coarsely to tell of a single word."""
-        start_ms, end_ms = self._spurts.nearest(from_ms, until_ms)
+        start_ms, end_ms = nearest(self._spurts, from_ms, until_ms)
         moving_ms: Counter[int] = Counter()
         for lips in self._reports:
             ms = min(lips.end_ms, end_ms + _SLACK_MS) - max(lips.start_ms, start_ms - _SLACK_MS)

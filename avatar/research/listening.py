@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from agents.voice.confidence import Words
+from agents.voice.confidence import Words, is_clearly_speech
 from agents.voice.ear import Ear
 from agents.voice.frame import Frame
 from agents.voice.gate import VoiceGate
@@ -12,7 +12,7 @@ from agents.voice.own_words import OwnWords
 from agents.voice.segmenter import Segmenter
 from agents.voice.transcriber import Transcriber
 from avatar.kiosk.folder import Kiosk
-from avatar.research.spurts import Spurts
+from avatar.research.spurts import Span, Spurts, fitted
 from bus.core import Job, Output
 from bus.events import (
     Audio,
@@ -33,6 +33,7 @@ from models.whisper.word_times import TimingRecogniser
 
 _LONG_MS, _BREATH_MS = 8000, 300  # A stretch of this length ends at a pause of this length.
 _HOLE_MS = 600  # A recorded microphone that sent nothing for so long had stopped.
+_AROUND_MS = 200  # Read with a spurt, since its soft edges may not count as voice.
 
 
 class Hearing:
@@ -78,7 +79,7 @@ class Listener:
         self._spurts = Spurts()
         self._activity = VoiceActivity(stretch=0, speaking=False)
         self._reading: Job | None = None
-        self._read_from_ms = 0
+        self._frames: Sequence[Frame] = ()  # Of the stretch that is being read.
         self._heard_ms = 0
 
     def take(self, inputs: Sequence[Event]) -> list[Event]:
@@ -119,6 +120,7 @@ class Listener:
             elif isinstance(output, VoiceActivity):
                 if output.stretch != self._activity.stretch:
                     yield from self._read()
+                    self._spurts = Spurts()
                 self._activity = output
                 self._spurts.follow(output)
                 yield replace(output, speaker=self._speaker)
@@ -134,19 +136,47 @@ class Listener:
         *_, words = steps
         for event in self._segmenter.recognised(job.name, words):
             if isinstance(event, Transcript):
-                yield replace(event, speaker=self._speaker, words=tuple(self._timed(event)))
+                yield self._completed(event)
             elif isinstance(event, Noise):
                 yield replace(event, speaker=self._speaker)
 
     def _transcribe(
         self, frames: Sequence[Frame], added: Sequence[Frame], is_partial: bool
     ) -> Iterator[Words | None]:
-        self._read_from_ms = frames[0].start_ms
+        self._frames = frames
         return self._hearing.transcriber.transcribe(frames, added, is_partial)
 
-    def _timed(self, heard: Transcript) -> Iterator[Word]:
+    def _completed(self, heard: Transcript) -> Transcript:
+        """Whisper may stop where another voice takes over, so what it left out is read alone."""
+        words = self._timed(heard.text, heard.language, self._frames, self._spurts)
+        for spurt in self._spurts:
+            start_ms, end_ms = spurt
+            if any(word.start_ms < end_ms and start_ms < word.end_ms for word in words):
+                continue
+            from_ms, until_ms = start_ms - _AROUND_MS, end_ms + _AROUND_MS
+            frames = [frame for frame in self._frames if from_ms <= frame.start_ms < until_ms]
+            if not is_clearly_speech(frames):
+                continue
+            *_, more = self._hearing.transcriber.transcribe(frames)
+            if more and (text := self._own_words.remove(more.text, frames, start_ms, end_ms)):
+                words += self._timed(text, more.language, frames, [spurt])
+                confidence = min(heard.confidence, more.confidence)
+                heard = replace(heard, confidence=confidence, alternatives=())
+        words.sort(key=lambda word: word.start_ms)
+        return replace(
+            heard,
+            speaker=self._speaker,
+            text=" ".join(word.word for word in words),
+            words=tuple(words),
+            start_ms=words[0].start_ms,
+            end_ms=words[-1].end_ms,
+        )
+
+    def _timed(
+        self, text: str, language: str, frames: Sequence[Frame], spurts: Iterable[Span]
+    ) -> list[Word]:
         """Whisper knows where one word gives way to the next, and the detector where pauses are."""
-        times_ms = self._hearing.recogniser.word_times_ms(heard.text, heard.language)
-        spans = [(self._read_from_ms + start, self._read_from_ms + end) for start, end in times_ms]
-        for word, span in zip(heard.text.split(), self._spurts.fitted(spans), strict=True):
-            yield Word(word=word, start_ms=span[0], end_ms=span[1])
+        times_ms = self._hearing.recogniser.word_times_ms(text, language)
+        spans = [(frames[0].start_ms + start, frames[0].start_ms + end) for start, end in times_ms]
+        timed = zip(text.split(), fitted(spans, list(spurts)), strict=True)
+        return [Word(word=word, start_ms=start, end_ms=end) for word, (start, end) in timed]

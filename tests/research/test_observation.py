@@ -13,6 +13,7 @@ from avatar.research.by_face import by_face
 from avatar.research.channels import separate
 from avatar.research.clip import Clip
 from bus.events import SAMPLE_RATE, Audio, Lips, Talker, VoiceActivity, Word, encode
+from tests.research.test_clip import ffmpeg
 
 FIXTURE = Path(__file__).with_name("version-1.mcap")
 SIDES = {"channel 1": "call_0002f70f_agent.flac", "channel 2": "call_0002f70f_caller.flac"}
@@ -27,7 +28,9 @@ def observer():
 def sides(data):
     clips = (Clip(data / "turns" / name).inputs() for name in SIDES.values())
     sounds = [np.frombuffer(b"".join(chunk.pcm for chunk in clip), "<i2") for clip in clips]
-    return np.array([np.pad(each, (0, max(map(len, sounds)) - len(each))) for each in sounds], float)
+    return np.array(
+        [np.pad(each, (0, max(map(len, sounds)) - len(each))) for each in sounds], float
+    )
 
 
 def stereo(path, left, right):
@@ -83,7 +86,9 @@ def test_one_voice_is_one_speaker_however_it_reaches_the_channels(sides, tmp_pat
         "two microphones in a room": (across_a_room(both, 0), across_a_room(both, -3, 1)),
         "a far microphone": (caller + hiss[0], across_a_room(caller, -15) + hiss[1]),
     }
-    split = [name for name, two in alike.items() if separate(Clip(stereo(tmp_path / "a.wav", *two)))]
+    split = [
+        name for name, two in alike.items() if separate(Clip(stereo(tmp_path / "a.wav", *two)))
+    ]
     assert split == []
 
 
@@ -103,6 +108,20 @@ def test_a_talking_head_has_timed_words_and_no_avatar(data, tmp_path, monkeypatc
     export(replay, tmp_path / "again.mcap")
     again = Replayer().open(tmp_path / "again.mcap").events()
     assert list(map(encode, again)) == list(map(encode, events))
+
+
+def test_two_faces_that_share_a_microphone_get_their_own_words(data, observer, tmp_path):
+    first, second = (data / "vision/talking" / f"{n}.mpg" for n in ("id2_vcd_swwp2s", "brbk7n"))
+    in_turn = (
+        "[0:v]tpad=stop=55:stop_mode=clone[a];[1:v]tpad=start=55:start_mode=clone[b];[a][b]hstack;"
+        "[1:a]adelay=2200:all=1[later];[0:a][later]amix=normalize=0"
+    )
+    both = tmp_path / "both.mp4"
+    ffmpeg("-i", first, "-i", second, "-filter_complex", in_turn, "-preset", "ultrafast", both)
+    one, other = transcripts(observer.open(both))
+    assert {one.speaker, other.speaker} == {"face 1", "face 2"}
+    assert (words_in(one.text)[-1], words_in(other.text)[-1]) == ("soon", "now")
+    assert one.end_ms < 2400 < other.start_ms
 
 
 def test_in_a_recording_the_visitor_is_heard_and_not_the_avatar(observer):

@@ -79,6 +79,10 @@ class Page(Export):
                     self._file.write(base64.b64encode(block).decode())
             self._file.write(Template(after).substitute(parts))
 
+    def abandon(self) -> None:
+        with self._file, self._scratch:
+            self._film.abandon()
+
     def _data(self) -> dict[str, Any]:
         header = self._replay.describe()
         return {
