@@ -7,9 +7,11 @@ what it wants done. Whatever takes time is a job, whose results come back as inp
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from bus.events import Event
+
+Order = Literal["whole", "shared", "spare"]
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,9 @@ class Job:
     is restarted. With None the job gets a thread of its own, and hanging costs only that job."""
     virtual_ms: int = 0  # How long it, or each of its items, takes on the virtual clock.
     deadline_ms: int | None = None  # Of real time, after which it is given up as `Failed`.
+    order: Order = "shared"
+    """On a lane, "whole" jobs come first, each finished before the next, so that with many due
+    at once most wait least. "shared" ones take turns by the item. "spare" ones get the rest."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +100,9 @@ class Agent(ABC):
 
     listens: tuple[str, ...] = ()
     """The event types that its cores get. "+" stands for every type but media."""
+
+    model_threads = 1
+    """How many jobs of the lane "model" a live worker may run side by side."""
 
     @abstractmethod
     def open(self) -> Core: ...

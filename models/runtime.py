@@ -71,7 +71,9 @@ class Runtime:
             self.chosen.add("cuda" if on_cuda else "cpu")
         return session
 
-    def whisper(self, folder: Path, *, threads: int) -> "ctranslate2.models.Whisper":
+    def whisper(
+        self, folder: Path, *, threads: int, parallel: int = 1
+    ) -> "ctranslate2.models.Whisper":
         import ctranslate2
 
         device = "cpu"
@@ -89,6 +91,7 @@ class Runtime:
                 device=device,
                 compute_type="auto" if device == "cuda" else "int8",
                 intra_threads=threads,
+                inter_threads=parallel,
             )
         except (RuntimeError, ValueError) as error:
             raise _unloadable(folder, error) from error

@@ -8,14 +8,14 @@ audible sample of its answer. Only one engine has a session at any moment. Modes
   camera     one session with the camera, hearing each answer out, with processor time and memory
   webrtc     the same over WebRTC, against the WebSocket
   stages     where our time goes
-  crowd      several voice sessions that each ask every 10 s, against Pipecat with one
+  languages  the museum with its four languages against the same with one, in English
   interrupt  from the onset of a word to the halt of the answer, for both engines
 """
 
 import argparse
 import asyncio
 from collections.abc import Sequence
-from contextlib import AsyncExitStack, ExitStack
+from contextlib import ExitStack
 from pathlib import Path
 
 from scripts.benchmark import engines
@@ -31,15 +31,16 @@ from scripts.benchmark.questions import (
 )
 from scripts.benchmark.stages import median_stages_ms
 from scripts.benchmark.tally import Tally, print_table
-from scripts.benchmark.visits import Setup, ask, ask_in_step, interrupt
+from scripts.benchmark.visits import Setup, ask, interrupt
 
-MODES = ("kinds", "camera", "webrtc", "stages", "crowd", "interrupt")
+MODES = ("kinds", "camera", "webrtc", "stages", "languages", "interrupt")
 COFFEE = Path(__file__).with_name("kiosks") / "coffee"
 STAGE_QUESTIONS = 6
-ASK_EVERY_S = 10
 
 
-async def turn_about(setups: Sequence[Setup], count: int) -> dict[str, Tally]:
+async def turn_about(
+    setups: Sequence[Setup], count: int, *, hear_out: bool = True
+) -> dict[str, Tally]:
     tallies = {setup.name: Tally() for setup in setups}
     for first in range(0, count, QUESTIONS_A_VISIT):
         script = questions(min(QUESTIONS_A_VISIT, count - first), first)
@@ -47,19 +48,8 @@ async def turn_about(setups: Sequence[Setup], count: int) -> dict[str, Tally]:
             tally = tallies[setup.name]
             async with setup.visit() as client:
                 with tally.watching(setup.engine):
-                    tally.turns += [await ask(client, question) for question in script]
+                    tally.turns += [await ask(client, each, hear_out=hear_out) for each in script]
     return tallies
-
-
-async def crowd(setup: Setup, sessions: int, count: int) -> Tally:
-    each = -(-count // sessions)
-    scripts = [questions(each, place * each) for place in range(sessions)]
-    tally = Tally()
-    async with AsyncExitStack() as stack:
-        clients = [await stack.enter_async_context(setup.visit()) for _ in range(sessions)]
-        with tally.watching(setup.engine):
-            tally.turns = await ask_in_step(clients, scripts, ASK_EVERY_S)
-    return tally
 
 
 async def interruptions(setup: Setup, count: int) -> Tally:
@@ -76,18 +66,6 @@ def print_ratio(name: str, ours: Tally, theirs: Tally, *percentiles: int) -> Non
     print(f"{name}, as a share of Pipecat's time: {ratios}")
 
 
-async def report_crowds(voice: Setup, sizes: list[int], count: int, theirs: Tally | None) -> None:
-    tallies = {size: await crowd(voice, size, count) for size in sorted({1, *sizes})}
-    rows = {f"{size} at once": tally for size, tally in tallies.items()}
-    print_table(f"Voice sessions, each asking every {ASK_EVERY_S} s", rows)
-    for size, tally in list(tallies.items())[1:]:
-        pss_mb = (tally.pss_mb - tallies[1].pss_mb) / (size - 1)
-        rss_mb = (tally.rss_mb - tallies[1].rss_mb) / (size - 1)
-        print(f"{size} sessions, for each after the first: PSS {pss_mb:+.1f}, RSS {rss_mb:+.1f} MB")
-        if theirs:
-            print_ratio(f"{size} sessions against its one", tally, theirs, 50)
-
-
 async def measure(arguments: argparse.Namespace, voice: Setup, pipecat: Setup | None) -> None:
     modes, count = set(arguments.modes), arguments.count
     frames = facing_frames(arguments.data)
@@ -95,7 +73,7 @@ async def measure(arguments: argparse.Namespace, voice: Setup, pipecat: Setup | 
     webrtc = Setup("ours, camera, WebRTC", voice.engine, "webrtc", frames)
     setups = [camera] if modes & {"camera", "webrtc"} else []
     setups += [webrtc] if "webrtc" in modes else []
-    setups += [pipecat] if pipecat and modes & {"camera", "crowd"} else []
+    setups += [pipecat] if pipecat and "camera" in modes else []
     if tallies := await turn_about(setups, count):
         print_table("Reply time, one session", tallies)
     theirs = tallies.get(pipecat.name) if pipecat else None
@@ -108,8 +86,6 @@ async def measure(arguments: argparse.Namespace, voice: Setup, pipecat: Setup | 
         stages = await median_stages_ms(camera, questions(min(count, STAGE_QUESTIONS)))
         print("\nOur time by stage, with the camera (medians)")
         print("\n".join(f"{name:<28}{ms:>6.0f} ms" for name, ms in stages.items()))
-    if "crowd" in modes:
-        await report_crowds(voice, arguments.sessions, count, theirs)
     if "interrupt" in modes:
         halts = {s.name: await interruptions(s, count) for s in (camera, pipecat) if s}
         print_table("Word onset to the halt of the answer", halts)
@@ -139,7 +115,6 @@ def main() -> None:
     parser.add_argument(
         "--count", "--questions", type=int, help="questions a row (default 4 with kinds, else 20)"
     )
-    parser.add_argument("--sessions", type=int, nargs="+", default=[4], help="sizes of crowd")
     parser.add_argument("--alone", action="store_true", help="leave Pipecat out")
     arguments = parser.parse_args()
     arguments.count = arguments.count or (4 if "kinds" in arguments.modes else 20)
@@ -148,7 +123,7 @@ def main() -> None:
         voice = Setup("ours, voice", stack.enter_context(engines.museum(renders_ahead=True)))
         kinds = start_kinds(stack, voice.engine, arguments.data, count) if "kinds" in modes else []
         pipecat = None
-        if not arguments.alone and modes - {"webrtc", "stages"}:
+        if not arguments.alone and modes - {"webrtc", "stages", "languages"}:
             replies = {}
             for kind in kinds:
                 no_rows = [question for question in kind.questions[:count] if question.holds]
@@ -156,6 +131,11 @@ def main() -> None:
             pipecat = Setup("Pipecat", stack.enter_context(engines.pipecat(replies)))
         if kinds:
             asyncio.run(report_kinds(kinds, pipecat, count))
+        if "languages" in modes:
+            one = stack.enter_context(engines.museum(renders_ahead=True, in_english_only=True))
+            setups = [Setup("one language", one), Setup("four languages", voice.engine)]
+            tallies = asyncio.run(turn_about(setups, count, hear_out=False))
+            print_table("English reply time, one voice session", tallies)
         asyncio.run(measure(arguments, voice, pipecat))
 
 

@@ -19,7 +19,7 @@ from avatar.protocol import CAMERA, MICROPHONE
 
 RATE = 16_000
 BLOCK = 320  # 20 ms of microphone.
-FRAMES_PER_S = 15
+FRAMES_PER_S = 10  # As the page sends them.
 AUDIBLE = 300  # Of 32,767.
 HISS = 8  # No real microphone gives zeros.
 PATIENCE_S = 60

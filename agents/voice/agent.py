@@ -1,5 +1,6 @@
 """The voice agent: Silero and Whisper, loaded once for all sessions."""
 
+import os
 from collections.abc import Sequence
 from functools import partial
 
@@ -18,6 +19,13 @@ from models.silero import SileroStream, load_silero
 from models.whisper.listening import Whisper
 from models.whisper.recogniser import Recogniser
 from models.whisper.sources import whisper_model
+
+_MOST_PARALLEL = 8  # Beyond it the one Python thread that feeds them is the limit.
+
+
+def _parallel(threads: int) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(max((cores or 1) // threads, 1), _MOST_PARALLEL)
 
 
 class VoiceAgent(Agent):
@@ -41,7 +49,8 @@ class VoiceAgent(Agent):
         half_duplex: bool = False,
     ) -> None:
         folder = runtime.store.path(whisper_model(settings.model))
-        recogniser = Recogniser(runtime, folder, language, settings.threads)
+        self.model_threads = settings.parallel or _parallel(settings.threads)
+        recogniser = Recogniser(runtime, folder, language, settings.threads, self.model_threads)
         recogniser.warm_up()
         local = Whisper(recogniser, language)
         languages = (language, *other_languages)

@@ -32,7 +32,7 @@ class Expectation:
     sounds_like: SoundsLike = lambda _words, _least: ()
     examples: frozenset[tuple[str, ...]] = frozenset()  # The words of each example question.
     slips: Callable[[Sequence[str]], Sequence[str]] = lambda _words: ()
-    """Words that would make an example question of these, each in place of one that sounds alike."""
+    """Words that would make these an example question, in place of one that sounds alike."""
 
     def unknown(self, text: str) -> list[str]:
         return [word for word in words_of(text) if self._is_unknown(word)]

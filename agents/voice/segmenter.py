@@ -155,7 +155,8 @@ class Segmenter:
         is_partial: bool = False,
     ) -> Job:
         work = partial(self._transcribe, frames, added, is_partial)
-        return Job(_job_name(stretch), work, virtual_ms=_STEP_VIRTUAL_MS)
+        job = Job(_job_name(stretch), work, virtual_ms=_STEP_VIRTUAL_MS, order="whole")
+        return replace(job, order="spare") if is_partial else job  # The pause cancels a late one.
 
 
 def _job_name(stretch: Stretch) -> str:

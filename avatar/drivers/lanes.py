@@ -8,9 +8,9 @@ import time
 from collections import deque
 from collections.abc import AsyncGenerator, Callable, Iterator
 from threading import Condition, Thread, get_native_id
-from typing import Any, cast
+from typing import Any, cast, get_args
 
-from bus.core import Done, Failed, Job, Part
+from bus.core import Done, Failed, Job, Order, Part
 
 Result = Part | Done | Failed
 _Step = Callable[[], bool]  # Says whether there is more to do.
@@ -31,42 +31,51 @@ def results(job: Job) -> Iterator[Result]:
 
 
 class Lane:
-    """One thread, on which owners take turns step by step, however many jobs each has."""
+    """Threads on which owners take turns, however many jobs each has."""
 
-    def __init__(self, name: str) -> None:
-        self._steps: dict[object, deque[_Step]] = {}  # By owner, the next in turn first.
+    def __init__(self, name: str, threads: int = 1) -> None:
+        # By order, and then by owner with the next in turn first.
+        self._steps: dict[Order, dict[object, deque[_Step]]] = {at: {} for at in get_args(Order)}
         self._changed = Condition()
-        self._began: float | None = None
-        Thread(target=self._work, name=name, daemon=True).start()
+        self._began: list[float | None] = [None] * threads
+        for number in range(threads):
+            Thread(target=self._work, args=(number,), name=name, daemon=True).start()
 
     @property
     def busy_s(self) -> float:
-        """How long the present step has been running."""
-        began = self._began
-        return 0 if began is None else time.monotonic() - began
+        """How long the oldest present step has been running."""
+        return max((time.monotonic() - each for each in self._began if each), default=0)
 
-    def add(self, step: _Step, owner: object = None) -> None:
+    def add(self, step: _Step, owner: object = None, order: Order = "shared") -> None:
         with self._changed:
-            self._steps.setdefault(owner, deque()).append(step)
+            self._steps[order].setdefault(owner, deque()).append(step)
             self._changed.notify()
 
-    def _next(self) -> tuple[_Step, object]:
+    def _next(self) -> tuple[_Step, object, Order]:
         with self._changed:
-            self._changed.wait_for(lambda: self._steps)
-            owner = next(iter(self._steps))
-            steps = self._steps.pop(owner)
+            self._changed.wait_for(lambda: any(self._steps.values()))
+            order, waiting = next(each for each in self._steps.items() if each[1])
+            owner = next(iter(waiting))
+            steps = waiting.pop(owner)
             step = steps.popleft()
             if steps:
-                self._steps[owner] = steps
-            return step, owner
+                waiting[owner] = steps
+            return step, owner, order
 
-    def _work(self) -> None:
+    def _work(self, thread: int) -> None:
         while True:
-            step, owner = self._next()
-            self._began = time.monotonic()
-            if step():
-                self.add(step, owner)
-            self._began = None
+            step, owner, order = self._next()
+            while self._timed(step, thread):
+                if order != "whole":
+                    self.add(step, owner, order)
+                    break
+            del step, owner  # An idle thread must not keep a visitor's sound or words.
+
+    def _timed(self, step: _Step, thread: int) -> bool:
+        self._began[thread] = time.monotonic()
+        has_more = step()
+        self._began[thread] = None
+        return has_more
 
 
 def idle_lane(name: str) -> Lane:
@@ -105,7 +114,7 @@ class RunningJob:
         if job.lane is None:
             Thread(target=self._run_alone, daemon=True).start()
         else:
-            lanes[job.lane].add(self._step, owner)
+            lanes[job.lane].add(self._step, owner, job.order)
 
     def cancel(self) -> None:
         self._over = True

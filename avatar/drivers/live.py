@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Iterator
 from functools import partial
 
-from avatar.drivers.lanes import Lanes, RunningJob, idle_lane
+from avatar.drivers.lanes import Lane, Lanes, RunningJob, idle_lane
 from avatar.drivers.memory import release_when_idle
 from avatar.drivers.seat import GATEWAY, Stamper, hears, is_stamped, is_superseded
 from bus import topics
@@ -134,7 +134,7 @@ class Worker:
         self._name = name
         self._id = worker_id
         self._agent = agent
-        self._lanes = Lanes()
+        self._lanes = Lanes(model=Lane("model", agent.model_threads))
         self._chores = idle_lane("chores")
         self._sessions: dict[str, _LiveSession] = {}
         # With "+" among them, naming a type as well would have it delivered twice.

@@ -1,5 +1,6 @@
 """Runs Whisper on a short window, in two steps, so that stale work can stop between them."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,15 +39,21 @@ class Reading:
 
 
 class Recogniser:
-    def __init__(self, runtime: Runtime, folder: Path, language: str, threads: int) -> None:
-        self._network = runtime.whisper(folder, threads=threads)
+    def __init__(
+        self, runtime: Runtime, folder: Path, language: str, threads: int, parallel: int = 1
+    ) -> None:
+        """Up to `parallel` calls run side by side, on one copy of the weights."""
+        self._network = runtime.whisper(folder, threads=threads, parallel=parallel)
+        self._parallel = parallel
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
         self._silence = SilenceTail.load(folder)
         self._language = language
 
     def warm_up(self) -> None:
         """The first reading sets up buffers and kernels, which no visitor should wait for."""
-        self.decode(self.encode(np.zeros(HOP_SAMPLES, np.float32)))
+        silences = np.zeros((self._parallel, HOP_SAMPLES), np.float32)
+        with ThreadPoolExecutor(self._parallel) as threads:
+            list(threads.map(lambda each: self.decode(self.encode(each)), silences))
 
     def tokens(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)

@@ -77,10 +77,10 @@ def ours(*options: str) -> Iterator[Engine]:
 
 
 @contextmanager
-def museum(*, renders_ahead: bool) -> Iterator[Engine]:
+def museum(*, renders_ahead: bool, in_english_only: bool = False) -> Iterator[Engine]:
     """Its clients may ask for their events."""
     with tempfile.TemporaryDirectory() as parent:
-        folder = inspectable_museum(parent)
+        folder = inspectable_museum(parent, in_english_only)
         if not renders_ahead:
             with (folder / "kiosk.toml").open("a") as settings:
                 settings.write("\n[speaker]\ncache_mb = 0\n")

@@ -1,6 +1,7 @@
 """A visitor with a stopwatch. Every time is taken at the client."""
 
 import asyncio
+import random
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 
 from scripts.benchmark.engines import Engine
 from scripts.benchmark.questions import WARM_UP, Question
-from tests.clients import INTERRUPT_AFTER_S, Client, Utterance, connect, sleep_until
+from tests.clients import INTERRUPT_AFTER_S, RATE, Client, Utterance, connect, sleep_until
 
 GIVE_UP_S = 20  # What never comes is counted as having taken this long.
 _LONGEST_ANSWER_S = 60
@@ -41,14 +42,20 @@ class Setup:
 
 
 async def ask(client: Client, question: Question, *, hear_out: bool = True) -> Turn:
+    turn, answer = await _timed(client, question)
+    if answer:
+        await (_hear_out(client, answer) if hear_out else _cut_short(client))
+    return turn
+
+
+async def _timed(client: Client, question: Question) -> tuple[Turn, Utterance | None]:
     """From the question's last voiced sample to the first audible one of the real answer."""
     earlier = len(client.utterances)
     _, asked_at = await client.say(question.pcm)
     answer = await _answer(client, question, earlier, asked_at)
     if answer is None:
-        return Turn(GIVE_UP_S * 1000, right=False)
-    await (_hear_out(client, answer) if hear_out else _cut_short(client))
-    return Turn((answer.audible_at - asked_at) * 1000, question.is_answered_by(answer))
+        return Turn(GIVE_UP_S * 1000, right=False), None
+    return Turn((answer.audible_at - asked_at) * 1000, question.is_answered_by(answer)), answer
 
 
 async def ask_briefly(client: Client, question: Question) -> bool:
@@ -116,16 +123,28 @@ async def _cut_short(client: Client) -> None:
         await client.until(lambda: last.ending, _LONGEST_ANSWER_S, "the end of an answer")
 
 
-async def ask_in_step(
-    clients: Sequence[Client], scripts: Sequence[Sequence[Question]], every_s: float
+async def ask_together(clients: Sequence[Client], questions: Sequence[Question]) -> list[Turn]:
+    """The questions end at the same moment. The answers are cut short once all have begun."""
+    ends_at = time.monotonic() + max(len(each.pcm) for each in questions) / RATE + 0.1
+
+    async def one(client: Client, question: Question) -> Turn:
+        await sleep_until(ends_at - len(question.pcm) / RATE)
+        return (await _timed(client, question))[0]
+
+    turns = await asyncio.gather(*map(one, clients, questions))
+    await asyncio.gather(*map(_cut_short, clients))
+    return list(turns)
+
+
+async def ask_at_random(
+    clients: Sequence[Client], scripts: Sequence[Sequence[Question]], mean_gap_s: float
 ) -> list[Turn]:
-    """Evenly staggered, each asks at this interval, or once its answer ends if that is later."""
-    started_at = time.monotonic()
+    """Each hears an answer out, and then waits for a time that is drawn by chance."""
 
     async def keep_asking(place: int) -> list[Turn]:
-        turns = []
-        for index, question in enumerate(scripts[place]):
-            await sleep_until(started_at + every_s * (index + place / len(clients)))
+        turns, chance = [], random.Random(place)
+        for question in scripts[place]:
+            await asyncio.sleep(chance.expovariate(1 / mean_gap_s))
             turns.append(await ask(clients[place], question))
         return turns
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import signal
 import socket
@@ -42,9 +43,13 @@ def make_certificate(folder):
     return certificate, key
 
 
-def inspectable_museum(folder):
+def inspectable_museum(folder, in_english_only=False):
     """A copy whose clients may ask for their session's events."""
     copy = Path(shutil.copytree(CONFIGS / "museum", Path(folder, "museum")))
+    if in_english_only:
+        lines = (copy / "kiosk.toml").read_text().splitlines(keepends=True)
+        english = (line for line in lines if not re.match(r"languages|\w+_(fr|de|es) ", line))
+        (copy / "kiosk.toml").write_text("".join(english))
     with (copy / "kiosk.toml").open("a") as settings:
         settings.write("\n[page]\ninspect = true\n")
     return copy

@@ -2,6 +2,9 @@
 
 import pytest
 
+from avatar.kiosk.folder import CONFIGS
+from bus.events import Proposal, TypedText
+
 
 @pytest.mark.parametrize(
     ("words", "row"),
@@ -53,3 +56,12 @@ def test_a_row_with_one_example_is_enough(make_desk, mark):
     reply = desk.ask("Help, my husband has collapsed!")
     assert "aid" in (*reply.answers, *reply.asks)
     assert desk.ask("I need first aid").urgent
+
+
+@pytest.mark.parametrize("words", ["no", "Stop"])
+def test_a_bare_no_or_stop_is_no_cry_for_help(make_desk, words):
+    desk = make_desk((CONFIGS / "reception/answers.csv").read_text())
+    desk.driver.publish(TypedText(text=words))
+    desk.wait(5000)
+    assert [each.label for each in desk.of(Proposal)] == [words.lower()]
+    assert not any(each.asks or each.urgent for each in desk.said())

@@ -108,3 +108,25 @@ def test_one_sessions_backlog_does_not_keep_another_waiting():
     gate.set()
     assert done.wait(30)
     assert "".join(order) == "abaaa"
+
+
+def test_whole_jobs_are_finished_one_by_one_and_spare_ones_come_last():
+    lane, order, gate, done = Lane("test"), [], threading.Event(), threading.Event()
+
+    def twice(name):
+        order.append(name)
+        return order.count(name) < 2
+
+    lane.add(lambda: not gate.wait(), order="whole")
+    for name, kind in (
+        ("s", "spare"),
+        ("x", "shared"),
+        ("y", "shared"),
+        ("a", "whole"),
+        ("b", "whole"),
+    ):
+        lane.add(partial(twice, name), name, kind)
+    lane.add(lambda: len(order) < 10 or done.set(), "z", "spare")
+    gate.set()
+    assert done.wait(30)
+    assert "".join(order) == "aabbxyxyss"
