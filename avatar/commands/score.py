@@ -61,7 +61,7 @@ def score(
     if csv:
         write_table(csv, Score, scores)
     if as_json:
-        print(msgspec.json.Encoder().encode_lines(scores).decode(), end="")
+        sys.stdout.buffer.write(msgspec.json.Encoder().encode_lines(scores))
     else:
         _print_table(scores)
     for note in (*(f"{file}: {fault}." for fault in replay.faults), *notes):

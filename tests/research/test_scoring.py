@@ -99,3 +99,11 @@ def test_unusable_labels_are_refused_with_the_cure(recording, tmp_path, text, me
     (tmp_path / "labels.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         score_replay(Replayer().open(recording), read_labels(tmp_path / "labels.csv"), meanings, 0)
+
+
+def test_spelling_aside_a_label_names_its_kind(recording, tmp_path):
+    rows = ["start,end,label", "8,9,Speech.", "13,14,\uff53peech", "17,18,", "10,11,shrug"]
+    (tmp_path / "labels.csv").write_text("\n".join(rows), "utf-8")
+    labels = read_labels(tmp_path / "labels.csv")
+    (score,), (note,) = score_replay(Replayer().open(recording), labels, {"unnamed": "speech"}, 0)
+    assert (score.labelled, score.matched) == (3, 2) and '"shrug" (1)' in note

@@ -153,7 +153,7 @@ def test_a_corpus_goes_past_bad_files_and_resumes_what_is_unchanged(
 
 
 def test_a_crash_costs_only_its_own_item():
-    assert dict(each_done(partial(operator.truediv, 6), 3, jobs=1)) == {0: None, 1: 6, 2: 3}
+    assert dict(each_done(partial(operator.truediv, 6), range(3), jobs=1)) == {0: None, 1: 6, 2: 3}
 
 
 def test_observed_speakers_have_gaps_and_overlap():

@@ -5,11 +5,12 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
+Item = TypeVar("Item")
 Value = TypeVar("Value")
 _GRACE_S = 5  # For a worker to remove what it has half written.
 
@@ -21,18 +22,19 @@ def usable_cores() -> int:
 
 
 def each_done(
-    work: Callable[[int], Value], count: int, jobs: int
+    work: Callable[[Item], Value], items: Iterable[Item], jobs: int
 ) -> Generator[tuple[int, Value | None], None, None]:
-    """Each number below `count` with what `work` made of it, or None if its process died."""
-    waiting = iter(range(count))
+    """Each item's number with what `work` made of it, or None if its process died."""
+    waiting = enumerate(items)
     busy: dict[Any, tuple[_Worker, int]] = {}
 
     def start_next(worker: _Worker | None) -> None:
-        if (number := next(waiting, None)) is not None:
+        if numbered := next(waiting, None):
+            number, item = numbered
             worker = worker or _Worker(work)
             busy[worker.pipe] = worker, number
             with suppress(OSError):  # It has died, which the next `recv` will show.
-                worker.pipe.send(number)
+                worker.pipe.send(item)
         elif worker:
             worker.stop()
 
@@ -59,7 +61,7 @@ def each_done(
 
 
 class _Worker:
-    def __init__(self, work: Callable[[int], object]) -> None:
+    def __init__(self, work: Callable[[Any], object]) -> None:
         context = multiprocessing.get_context("spawn")  # A fork would copy other threads' locks.
         self.pipe, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(work, theirs))
@@ -73,7 +75,7 @@ class _Worker:
         self.process.join()
 
 
-def _serve(work: Callable[[int], object], pipe: Connection) -> None:
+def _serve(work: Callable[[Any], object], pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C, and ends us.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     threading.Thread(target=_end_with_parent, daemon=True).start()

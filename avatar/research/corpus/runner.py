@@ -39,17 +39,19 @@ def run_corpus(
     results: list[Result] = []
     early: dict[int, Result] = {}
     with tempfile.TemporaryDirectory() as spool:
-        work = _Work(tasks, options, Path(spool), fingerprint(options) if resumes else "", afresh)
-        done = each_done(work, len(tasks), jobs)
+        work = _Work(
+            len(tasks), options, Path(spool), fingerprint(options) if resumes else "", afresh
+        )
+        done = each_done(work, enumerate(tasks), jobs)
         with closing(done), _bar(len(tasks)) as advance:
             for number, result in done:
                 if isinstance(result, ModelError):  # Every other file would fail in the same way.
                     raise result
-                early[number] = result or work.crashed(number)
+                early[number] = result or work.crashed(number, tasks[number])
                 with advance():
-                    while len(results) in early:
-                        results.append(early.pop(len(results)))
-                        work.report(len(results) - 1, results[-1])
+                    while (turn := len(results)) in early:
+                        results.append(early.pop(turn))
+                        work.report(turn, tasks[turn], results[turn])
     failed, resumed = (sum(bool(r.error) for r in results), sum(r.resumed for r in results))
     print(
         f"{len(tasks) - failed - resumed} replayed, {resumed} done before, {failed} failed.",
@@ -73,14 +75,14 @@ def _fitting_jobs(tasks: Sequence[Task], options: Options) -> int:
 class _Work:
     """Called in a worker. What it prints waits on disk, since an earlier file may take long."""
 
-    tasks: Sequence[Task]
+    count: int
     options: Options
     spool: Path
     rules: str  # Their fingerprint. Empty if the run does not resume.
     afresh: bool
 
-    def __call__(self, number: int) -> Result | ModelError:
-        task = self.tasks[number]
+    def __call__(self, numbered: tuple[int, Task]) -> Result | ModelError:
+        number, task = numbered
         receipt = Receipt(task, self.rules) if self.rules else None
         with self._printed(number, "out", "w") as out, self._printed(number, "err", "w") as err:
             if receipt and not self.afresh and (warnings := receipt.earlier_warnings()) is not None:
@@ -103,15 +105,15 @@ class _Work:
     def _performer(self) -> Performer:
         return Performer(self.options)
 
-    def crashed(self, number: int) -> Result:
+    def crashed(self, number: int, task: Task) -> Result:
         with self._printed(number, "out", "w"), self._printed(number, "err", "w") as err:
             cause = "its process died; if memory ran out, use fewer --jobs"
-            return _failure(self.tasks[number], cause, err)
+            return _failure(task, cause, err)
 
-    def report(self, number: int, result: Result) -> None:
-        name = printable(str(self.tasks[number].file)).encode(errors="replace").decode()
+    def report(self, number: int, task: Task, result: Result) -> None:
+        name = printable(str(task.file)).encode(errors="replace").decode()
         state = "failed" if result.error else "done before" if result.resumed else "done"
-        print(f"[{number + 1}/{len(self.tasks)}] {name}: {state}", file=sys.stderr, flush=True)
+        print(f"[{number + 1}/{self.count}] {name}: {state}", file=sys.stderr, flush=True)
         for kind, stream in (("out", sys.stdout), ("err", sys.stderr)):
             path = self.spool / f"{number}.{kind}"
             is_timeline = kind == "out" and not (self.options.as_json or self.options.verify)

@@ -4,7 +4,7 @@ import csv
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -46,7 +46,7 @@ def read_labels(path: Path) -> list[Label]:
     for label in labels:
         if label.end_ms < label.start_ms:
             raise InputError(f"{label.place}: the label ends before it starts. Correct its times.")
-    return labels
+    return [each if each.tier or each.text else replace(each, text="unnamed") for each in labels]
 
 
 def _of_elan(path: Path) -> Iterator[Label]:

@@ -1,6 +1,7 @@
 """Says which of our events each of a researcher's labels stands for, and scores them."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
@@ -146,4 +147,4 @@ def _joined(spans: list[Span]) -> list[Span]:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\s_:-]+", "_", name.casefold()).strip("_")
+    return re.sub(r"[\s_:-]+", "_", unicodedata.normalize("NFKC", name).casefold()).strip("_.,;")
