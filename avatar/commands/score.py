@@ -32,6 +32,9 @@ def score(
     tolerance_ms: Annotated[
         int, Option(min=0, help="Two events match if no more than this lies between them.")
     ] = 200,
+    bridge_ms: Annotated[
+        int, Option(min=0, help="Join our events across gaps up to this long, such as pauses.")
+    ] = 0,
     kiosk: Annotated[Path | None, Option(help="Whose settings to perceive with.")] = None,
     perceive: Annotated[
         bool, Option("--perceive", help="Run a recording's media through the agents again.")
@@ -57,7 +60,7 @@ def score(
             "A recording's events are scored as they are. With --kiosk add --perceive."
         )
     replay = Replayer(kiosk, observe=observe).open(file)
-    scores, notes = score_replay(replay, theirs, mapped, tolerance_ms)
+    scores, notes = score_replay(replay, theirs, mapped, tolerance_ms, bridge_ms)
     if csv:
         write_table(csv, Score, scores)
     if as_json:

@@ -107,3 +107,10 @@ def test_spelling_aside_a_label_names_its_kind(recording, tmp_path):
     labels = read_labels(tmp_path / "labels.csv")
     (score,), (note,) = score_replay(Replayer().open(recording), labels, {"unnamed": "speech"}, 0)
     assert (score.labelled, score.matched) == (3, 2) and '"shrug" (1)' in note
+
+
+def test_our_events_can_be_joined_across_pauses(recording, tmp_path):
+    (tmp_path / "labels.csv").write_text("start,end,label\n8,14.16,speech")
+    replay, labels = Replayer().open(recording), read_labels(tmp_path / "labels.csv")
+    parted, joined = (score_replay(replay, labels, {}, 0, bridge)[0][0] for bridge in (0, 5000))
+    assert (parted.precision, joined.precision, joined.kappa) == (0.5, 1, 1)

@@ -107,6 +107,17 @@ def test_a_cough_is_an_interruption_and_the_pause_is_not_speech(tmp_path):
     assert session.voice_ms == 2600
 
 
+def test_an_answer_that_was_never_worked_out_is_unknown(tmp_path):
+    def play(scene):
+        scene.publish(Presence(people=0), "vision")
+        scene.asks().wait(12_000).asks("Is it raining?", Reply(deferred="weather"))
+        scene.wait(9000).ends()
+
+    (tmp_path / "open.toml").write_text("[rules.ignore_unattended_speech]\nenabled = false\n")
+    visit = Watched(Replayer(matrix=tmp_path / "open.toml").open(visit_of(tmp_path, play))).visit()
+    assert [turn.outcome for turn in visit.turns] == ["answered", "unknown"]
+
+
 def test_what_people_wrote_stays_text(tmp_path, avatar_replay):
     def play(scene):
         scene.asks('=1+1,"x"\r\nZoë', Reply(text="@home", level="llm")).wait(9000).ends()

@@ -8,6 +8,7 @@ from avatar.research.annotations import Annotation, Annotator
 from avatar.research.decisions import Difference
 from avatar.research.recording import Recording
 from avatar.research.replay import Replay
+from avatar.research.stand_in import UNKNOWN_ANSWER
 from avatar.research.study.rows import SessionRow, TurnRow, Visit
 from avatar.research.study.spans import Span, shared_ms, spans_of, total_ms
 from avatar.research.wording import printable
@@ -68,7 +69,7 @@ class _Meter:
         self._annotator.follow(item)
         if isinstance(item, Decision):
             self._decided(item)
-        if self._is_variant:  # What was played, and when, is the recorded avatar's.
+        if self._is_variant:  # Its playback is borrowed or simulated, and no measurement.
             return
         if isinstance(item, Playback):
             self._played(item)
@@ -176,7 +177,7 @@ class _Meter:
 def _count(session: SessionRow, rows: list[TurnRow]) -> None:
     words = [row for row in rows if row.input != "other"]
     session.turns, session.replies = len(words), sum(row.action in _REPLYING for row in rows)
-    for outcome in ("answered", "asked_back", "handed_off", "ignored"):
+    for outcome in ("answered", "asked_back", "handed_off", "ignored", "unknown"):
         setattr(session, outcome, sum(row.outcome == outcome for row in rows))
     if waits_ms := [row.decision_ms or 0 for row in words if row.action in _REPLYING]:
         session.median_decision_ms = float(median(waits_ms))
@@ -220,7 +221,9 @@ def _hear(row: TurnRow, part: Reply) -> None:
     row.answers = " ".join(dict.fromkeys((*row.answers.split(), *part.answers)))
     row.level = row.level or part.level or ""
     offers_rows = part.level in ("intent", "keyword") and not row.answers
-    if part.asks or offers_rows or (part.pending and not part.level):
+    if UNKNOWN_ANSWER in row.reply and not row.level:
+        row.outcome = "unknown"
+    elif part.asks or offers_rows or (part.pending and not part.level):
         row.outcome = "asked_back"
     elif row.outcome != "asked_back":
         row.outcome = {"": "phrase", "handoff": "handed_off"}.get(row.level, "answered")

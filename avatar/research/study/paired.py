@@ -17,6 +17,7 @@ MEASURES = {
     "asked_back": "Questions back",
     "handed_off": "Hand-offs",
     "ignored": "Turns let pass",
+    "unknown": "Replies that the recording does not hold, and that may have been answers",
     "interruptions": "Interruptions of the avatar",
     "cut_short": "Replies cut short",
     "avatar_speech_ms": "Time that the avatar spoke",

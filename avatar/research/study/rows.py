@@ -24,6 +24,7 @@ class SessionRow(_Row):
     asked_back: int | None = None
     handed_off: int | None = None
     ignored: int | None = None
+    unknown: int | None = None
     median_decision_ms: float | None = None
     median_reply_ms: float | None = None
     longest_reply_ms: int | None = None

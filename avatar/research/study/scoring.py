@@ -27,7 +27,11 @@ Kinds = dict[str, list[Span]]
 
 
 def score_replay(
-    replay: Replay, labels: list[Label], meanings: Mapping[str, str], tolerance_ms: int
+    replay: Replay,
+    labels: list[Label],
+    meanings: Mapping[str, str],
+    tolerance_ms: int,
+    bridge_ms: int = 0,
 ) -> tuple[list[Score], list[str]]:
     """The scores, and notes on what was left out. `meanings` maps their names to our kinds."""
     annotator = Annotator(replay.start_ms)
@@ -53,7 +57,8 @@ def score_replay(
     scores = []
     for kind, spans in sorted(theirs.items()):
         names = printable(", ".join(sorted(set(spans.values()))))
-        pair = _within(sorted(spans), total), _within(kinds[kind], total)
+        ours = _joined(kinds[kind], bridge_ms) if bridge_ms else kinds[kind]
+        pair = _within(sorted(spans), total), _within(ours, total)
         scores.append(agree(kind, names, *pair, total, tolerance_ms))
     return scores, list(_notes(unknown, kinds, set(theirs)))
 
@@ -65,6 +70,7 @@ def _our_kinds(tiers: dict[str, list[Annotation]], *, has_avatar: bool) -> Kinds
     kinds: Kinds = {
         "speech": spans_of(voices),
         "lips": spans_of(lips),
+        # Someone else who comes into view does not end the first person's stay.
         "present": _joined(spans_of(a for a in presence if not a.text.startswith("0 "))),
         "engaged": _joined(spans_of(a for a in presence if a.text.endswith("engaged"))),
     }
@@ -136,12 +142,12 @@ def _within(spans: Sequence[Span], total: int) -> list[Span]:
     return [Span(start_ms, min(end_ms, total)) for start_ms, end_ms in spans if start_ms <= total]
 
 
-def _joined(spans: list[Span]) -> list[Span]:
-    """Someone else who comes into view does not end the first person's stay."""
+def _joined(spans: list[Span], gap_ms: int = 0) -> list[Span]:
     joined: list[Span] = []
-    for span in spans:
-        if joined and span.start_ms <= joined[-1].end_ms:
-            span = Span(joined.pop().start_ms, span.end_ms)
+    for span in sorted(spans):
+        if joined and span.start_ms - joined[-1].end_ms <= gap_ms:
+            before = joined.pop()
+            span = Span(before.start_ms, max(before.end_ms, span.end_ms))
         joined.append(span)
     return joined
 
