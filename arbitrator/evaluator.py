@@ -137,11 +137,7 @@ def _tests(pattern: Mapping[str, Condition]) -> _Tests:
 
 
 def _passes(cue: Signal, tests: _Tests) -> bool:
-    fields = cue.fields
-    for name, condition in tests:  # The hottest loop: `all` and `cue.get` would double its cost.
-        if not holds(condition, cue.confidence if name == "confidence" else fields.get(name)):
-            return False
-    return True
+    return all(holds(condition, cue.get(name)) for name, condition in tests)
 
 
 def _gather(entry: _Entry, cue: Signal, recent: Sequence[Signal]) -> Match | None:

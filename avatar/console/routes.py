@@ -21,6 +21,7 @@ from avatar.console.report import Report, as_csv, make_report
 from avatar.console.trial import Trial
 from avatar.drivers.seat import ARBITRATOR
 from avatar.errors import InputError
+from avatar.gateway.access import bearer
 from avatar.gateway.observer import Observer
 from avatar.kiosk.folder import Kiosk
 from avatar.kiosk.teaching import Teacher
@@ -113,7 +114,7 @@ class Console(Observer):
 
     def _api(self, method: str, path: str, endpoint: _Endpoint) -> Route:
         async def guarded(request: Request) -> Response:
-            if not self._accepts(_bearer(request)):
+            if not self._accepts(bearer(request.headers) or ""):
                 raise HTTPException(401, "The console's token is missing or wrong.", _CHALLENGE)
             return await endpoint(request)
 
@@ -122,7 +123,7 @@ class Console(Observer):
     def _page(self, request: Request) -> Response:
         """It holds no data, so it also goes with a refusal: there the token can be entered."""
         html = (DIST / "console-page.html").read_bytes()
-        if self._accepts(_bearer(request) or request.query_params.get("token", "")):
+        if self._accepts((bearer(request.headers) or "") or request.query_params.get("token", "")):
             return HTMLResponse(html, headers=page_headers())
         return HTMLResponse(html, 401, page_headers() | _CHALLENGE)
 
@@ -229,11 +230,6 @@ async def _read_command(request: Request, most_chars: int) -> OperatorCommand:
     if posted.command == "say" and not posted.text.strip():
         raise HTTPException(400, "There is no text to say.")
     return OperatorCommand(command=posted.command, text=posted.text.strip(), visit=posted.visit)
-
-
-def _bearer(request: Request) -> str:
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    return token if scheme.lower() == "bearer" else ""
 
 
 def _json(content: object) -> Response:

@@ -11,6 +11,7 @@ from agents.nlp.matching.search import Search
 UNSURE = 0.5  # The certainty of a mere sign of an emergency, which is enough to ask.
 _MAX_CLAUSES = 4
 _MIN_IN_SCOPE = 0.5
+_MIN_CHANCE = 0.1  # In a small sheet, words that are like no row may still be nearest to this one.
 _MIN_QUESTION_SIMILARITY = 0.8  # "Can I smoke?" shares its topic with a fire, and no more.
 
 
@@ -33,7 +34,8 @@ def find_urgent(text: str, knowledge: Knowledge, search: Search) -> tuple[str, f
                 continue
             found = match(piece)
             is_calm = piece.endswith("?") and found.similarity < _MIN_QUESTION_SIMILARITY
-            if found.answer in rows and found.in_scope >= _MIN_IN_SCOPE and not is_calm:
+            is_like = found.in_scope >= _MIN_IN_SCOPE and found.confidence >= _MIN_CHANCE
+            if found.answer in rows and is_like and not is_calm:
                 yield found.confidence, found.answer
         if match(whole).similarity < 1:
             for row in knowledge.keywords.named(whole, ()):

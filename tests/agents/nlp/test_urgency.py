@@ -65,3 +65,8 @@ def test_a_bare_no_or_stop_is_no_cry_for_help(make_desk, words):
     desk.wait(5000)
     assert [each.label for each in desk.of(Proposal)] == [words.lower()]
     assert not any(each.asks or each.urgent for each in desk.said())
+
+
+def test_words_that_are_like_no_row_raise_no_question_of_urgency(make_desk):
+    desk = make_desk((CONFIGS / "reception/answers.csv").read_text())
+    assert desk.ask("The more proposals, the more credit.").level == "handoff"
