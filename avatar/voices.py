@@ -2,9 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
-from http.client import HTTPException
-from threading import Event, Thread
 
 from avatar.fetching import fetch_models
 from avatar.kiosk.folder import Kiosk
@@ -74,17 +71,6 @@ def _missing(kiosk: Kiosk, store: Store, language: str, model: Model) -> str:
 
 
 def _hub_answers(model: Model) -> bool:
-    """On a thread, since no timeout covers the look-up of a name."""
     source = model.sources[0]
     assert isinstance(source, HubFile)
-    answered = Event()
-
-    def ask() -> None:
-        with suppress(OSError, HTTPException):
-            source.published_hash(_HUB_WAIT_S)
-            answered.set()
-
-    asking = Thread(target=ask, daemon=True)
-    asking.start()
-    asking.join(_HUB_WAIT_S)
-    return answered.is_set()
+    return source.hub_answers(_HUB_WAIT_S)

@@ -1,26 +1,42 @@
 """The folder of models: download, verify and convert each once, then work with no network."""
 
 import hashlib
-import http.client
 import os
-import re
 import shutil
 import subprocess
 import sys
-import urllib.error
-import urllib.parse
-import urllib.request
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from threading import Event, Thread
+from typing import TYPE_CHECKING
 
 import platformdirs
 from filelock import FileLock
 
+if TYPE_CHECKING:
+    from models.hub import Found
+
 FOLDER_VARIABLE = "AVATAR_MODELS"
-_BLOCK_BYTES = 1 << 18
 _STALL_S = 120
+_MAIN = "main"
+# The commit of each repository at which its files have the hashes that we pin.
+REVISIONS = {
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+    "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+    "openai/whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+    "rhasspy/piper-voices": "787e2bde51f316fdd6727dbe37b765f37c766413",
+    "sentence-transformers/distiluse-base-multilingual-cased-v2": (
+        "bfe45d0732ca50787611c0fe107ba278c7f3f889"
+    ),
+}
+_CONNECT = "Connect and try again"
+_OTHER_HUB = "Set HF_ENDPOINT to a hub that has it"
+_RETRY = "Check that no sign-in page or proxy answers in the hub's place and try again"
 
 Report = Callable[[str, int, int | None], None]
 """Told what is being done, how many bytes are done, and of how many if that is known."""
@@ -30,9 +46,10 @@ class ModelError(Exception):
     """A model is missing or cannot run. The message gives the cause and the cure."""
 
 
-class _NoRedirect(urllib.request.HTTPRedirectHandler):
-    def redirect_request(self, *_: object, **__: object) -> None:
-        return None
+class _DownloadError(OSError):
+    def __init__(self, cause: str, cure: str) -> None:
+        super().__init__(cause)
+        self.cure = cure
 
 
 @dataclass(frozen=True)
@@ -49,46 +66,65 @@ class HubFile:
         return self.saved_as or self.path.rpartition("/")[2]
 
     @property
-    def url(self) -> str:
-        endpoint = os.environ.get("HF_ENDPOINT", "https://huggingface.co")
-        return f"{endpoint}/{self.repo}/resolve/main/{urllib.parse.quote(self.path)}"
+    def revision(self) -> str:
+        """What the operator chose may be newer than our commit."""
+        return REVISIONS.get(self.repo, _MAIN) if self.sha256 else _MAIN
 
-    def published_hash(self, timeout_s: float = _STALL_S) -> str:
-        """The hub's own hash of the file, if it gives one. A server it redirects to has others."""
-        opener = urllib.request.build_opener(_NoRedirect)
-        request = urllib.request.Request(self.url, method="HEAD")
-        try:
-            with opener.open(request, timeout=timeout_s) as response:
-                tag = response.headers["X-Linked-Etag"] or response.headers["ETag"]
-        except urllib.error.HTTPError as redirect:
-            with redirect:
-                tag = redirect.headers["X-Linked-Etag"]
-        found = re.fullmatch(r'(?:W/)?"?([0-9a-f]{40}|[0-9a-f]{64})"?', tag or "")
-        return found[1] if found else ""
+    def hub_answers(self, wait_s: float) -> bool:
+        """Even if with a refusal. On a thread, since no timeout covers the look-up of a name."""
+        from models import hub
+
+        answered = Event()
+
+        def ask() -> None:
+            with suppress(hub.Unreachable):
+                with suppress(hub.Refused):
+                    hub.find(self.repo, self.path, self.revision, wait_s)
+                answered.set()
+
+        asking = Thread(target=ask, daemon=True)
+        asking.start()
+        asking.join(wait_s)
+        return answered.is_set()
 
     def download(self, target: Path, report: Report) -> None:
+        from models import hub
+
         part = target.with_name(target.name + ".part")
-        done = part.stat().st_size if part.exists() else 0
-        request = urllib.request.Request(
-            self.url, headers={"Range": f"bytes={done}-"} if done else {}
-        )
         try:
-            response = urllib.request.urlopen(request, timeout=_STALL_S)
-        except urllib.error.HTTPError as error:
-            if error.code != http.HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
-                raise
-            part.replace(target)  # Interrupted after its last byte.
-            return
-        if response.status != http.HTTPStatus.PARTIAL_CONTENT:
-            done = 0
-        total = None if response.length is None else done + response.length
-        with response, part.open("ab" if done else "wb") as file:
-            while block := response.read(_BLOCK_BYTES):
-                done += file.write(block)
-                report(f"{self.repo} {self.filename}", done, total)
-        if total is not None and done < total:
-            raise OSError("the connection closed early")
+            try:
+                found = hub.find(self.repo, self.path, self.revision, _STALL_S)
+            except hub.Refused:
+                if self.revision == _MAIN:
+                    raise
+                # Some mirrors serve no other revision. The hash still says whether it will do.
+                found = hub.find(self.repo, self.path, _MAIN, _STALL_S)
+            hub.download(found, part, partial(report, f"{self.repo} {self.filename}"))
+        except hub.Unreachable as error:
+            raise _DownloadError(str(error), _CONNECT) from error
+        except hub.Refused as error:
+            cure = _OTHER_HUB if self.sha256 else "Check the name in kiosk.toml"
+            cure = "Try again later" if error.is_passing else cure
+            raise _DownloadError(f"{error} for {self.repo}/{self.path}", cure) from error
+        if fault := self._fault(part, found):
+            part.unlink()
+            raise fault
         part.replace(target)
+
+    def _fault(self, file: Path, found: "Found") -> _DownloadError | None:
+        if self.sha256 == file_sha256(file):
+            return None
+        if self.sha256 is None:
+            if not found.digest or _has_digest(file, found.digest):
+                return None
+            return _DownloadError(f"{self.filename} does not match the hub's hash", _RETRY)
+        if found.revision != self.revision and _has_digest(file, found.digest):
+            return _DownloadError(
+                f"the hub does not serve revision {self.revision} of {self.repo}, and its "
+                f"{self.path} has changed since",
+                "Upgrade avatar-engine, or set HF_ENDPOINT to a hub that has that revision",
+            )
+        return _DownloadError(f"{self.filename} does not match its pinned hash", _RETRY)
 
 
 @dataclass(frozen=True)
@@ -107,7 +143,11 @@ class Wheel:
         command += [f"{name}=={version}"]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode:
-            raise OSError(result.stderr.strip().rpartition("\n")[2])
+            cause = result.stderr.strip().rpartition("\n")[2]
+            raise _DownloadError(f"pip says: {cause}", "Check that pip can reach its index")
+        if file_sha256(target) != self.sha256:
+            target.unlink()
+            raise _DownloadError(f"{self.filename} does not match its pinned hash", "Try again")
 
 
 @dataclass(frozen=True)
@@ -146,11 +186,14 @@ class Store:
                     if not self.has(model):
                         self._make(model, report)
                         self._failure_file(model).unlink(missing_ok=True)
-            except (OSError, http.client.HTTPException) as error:
+            except OSError as error:
+                verb, cure = "saved", "Make that folder writable, with room to spare"
+                if isinstance(error, _DownloadError):
+                    verb, cure = "downloaded", error.cure
                 raise ModelError(
-                    f"The model {model.name} is not in {self.folder} and could not be downloaded "
-                    f"({error}). Connect and try again, or set {FOLDER_VARIABLE} to a folder "
-                    "filled by `avatar fetch`."
+                    f"The model {model.name} is not in {self.folder} and could not be {verb} "
+                    f"({error}). {cure}, or set {FOLDER_VARIABLE} to a folder filled by "
+                    "`avatar fetch`."
                 ) from error
         return self.path(model)
 
@@ -173,14 +216,10 @@ class Store:
         downloads.mkdir(exist_ok=True)
         for source in model.sources:
             file = downloads / source.filename
+            if file.exists() and source.sha256 not in (None, file_sha256(file)):
+                file.unlink()
             if not file.exists():
                 source.download(file, report)
-            if source.sha256 not in (None, file_sha256(file)):
-                file.unlink()
-                raise OSError(f"{source.filename} does not match its pinned hash")
-            if source.sha256 is None and not _is_as_published(source, file):
-                file.unlink()
-                raise OSError(f"{source.filename} does not match the hub's hash")
         if model.convert is None:
             downloads.rename(self.folder / model.name)
             return
@@ -196,20 +235,18 @@ class Store:
                 raise
             shutil.rmtree(downloads)
             cause = str(error).partition("\n")[0] or type(error).__name__
-            raise OSError(f"what came was unusable, and is discarded: {cause}") from error
+            cause = f"what came was unusable, and is discarded: {cause}"
+            raise _DownloadError(cause, "Name another in kiosk.toml") from error
         converted.rename(self.folder / model.name)
         shutil.rmtree(downloads)
 
 
-def _is_as_published(source: HubFile, file: Path) -> bool:
+def _has_digest(file: Path, digest: str) -> bool:
     """The hub gives a large file's SHA-256, and a small one's git id. Some mirrors give SHA-1."""
-    published = source.published_hash()
-    if not published:
-        return True
-    content, new = file.read_bytes(), hashlib.sha1 if len(published) == 40 else hashlib.sha256
+    content, new = file.read_bytes(), hashlib.sha1 if len(digest) == 40 else hashlib.sha256
     as_blob = new(b"blob %d\0" % len(content))
     as_blob.update(content)
-    return published in (new(content).hexdigest(), as_blob.hexdigest())
+    return digest in (new(content).hexdigest(), as_blob.hexdigest())
 
 
 def file_sha256(path: Path) -> str:
