@@ -72,7 +72,8 @@ def launch(options: Options) -> Iterator[Plan]:
         fetch_models(kiosk_models(kiosk, agents), Store())
         if options.workers:
             fetch_new_voices(kiosk, Store())
-        url = access.proxy or _url(host, listener.getsockname()[1], tls=bool(options.certificate))
+        port = listener.getsockname()[1]
+        url = access.proxy_url or _url(host, port, tls=bool(options.certificate))
         owner = "{}-{}".format(*listener.getsockname())
         versions = Versions(kiosk.folder, owner, Runtime())
         closing.callback(versions.discard)

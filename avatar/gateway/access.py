@@ -3,6 +3,7 @@
 import hmac
 import ipaddress
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -21,6 +22,7 @@ class Access:
     token: str | None = field(default=None, repr=False)
     any_host: bool = False  # Served over TLS, so the certificate vouches for the name.
     proxy: str = ""  # The origin at which a proxy serves us.
+    proxy_path: str = ""  # And below which path, as /kiosk.
     origins: tuple[str, ...] = ()  # Other pages that may connect.
 
     @classmethod
@@ -42,8 +44,13 @@ class Access:
             token=token,
             any_host=bool(certificate) and not local,
             proxy=_origin(proxy) if proxy else "",
+            proxy_path=_path(proxy) if proxy else "",
             origins=tuple(_origin(origin) for origin in origins),
         )
+
+    @property
+    def proxy_url(self) -> str:
+        return self.proxy + self.proxy_path
 
     def admits(self, token: str | None) -> bool:
         if self.token is None:
@@ -91,6 +98,16 @@ def _origin(url: str) -> str:
     if scheme not in ("http", "https") or not _name(host):
         raise InputError(f"{url!r} is not a page's address. Write it as https://NAME[:PORT].")
     return f"{scheme}://{host.removesuffix(':443' if scheme == 'https' else ':80')}"
+
+
+def _path(url: str) -> str:
+    found = re.fullmatch(r"[^/]+//[^/?#]+((?:/(?!\.+(?:/|$))[\w.~%-]+)*)/*", url.strip())
+    if not found:
+        raise InputError(
+            "--proxy takes an address with no ? or #, as https://NAME[:PORT][/PATH]. "
+            "The path may have letters, digits and -._~ between its slashes."
+        )
+    return found[1]
 
 
 def _name(host_or_url: str) -> str:

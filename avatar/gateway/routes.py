@@ -1,13 +1,14 @@
 """The engine's HTTP routes."""
 
 from collections.abc import Callable, Sequence
+from urllib.parse import unquote
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
-from starlette.routing import BaseRoute, Route, WebSocketRoute
+from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.websockets import WebSocket
 
 from avatar import protocol
@@ -49,15 +50,18 @@ def build_app(
     async def websocket(socket: WebSocket) -> None:
         await serve_socket(socket, hub, access, settings.limits)
 
+    routes = [
+        Route("/healthz", health),
+        Route("/metrics", metrics),
+        Route("/v1/schema", schema),
+        Route("/v1/webrtc", webrtc, methods=["POST"]),
+        WebSocketRoute("/v1/ws", websocket),
+        *pages,
+    ]
+    # Some proxies take their path off a request, and some pass it on.
+    below = [Mount(unquote(access.proxy_path), routes=routes)] if access.proxy_path else []
     return Starlette(
-        routes=[
-            Route("/healthz", health),
-            Route("/metrics", metrics),
-            Route("/v1/schema", schema),
-            Route("/v1/webrtc", webrtc, methods=["POST"]),
-            WebSocketRoute("/v1/ws", websocket),
-            *pages,
-        ],
+        routes=[*routes, *below],
         middleware=[
             Middleware(Gate, access),
             Middleware(

@@ -1,5 +1,6 @@
 """What kiosk.toml may say. Each core defines its own table; the application's tables are here."""
 
+import re
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -16,6 +17,12 @@ Count = Annotated[int, Meta(ge=1)]
 Colour = Annotated[str, Meta(pattern=r"^#([0-9A-Fa-f]{3}){1,2}\Z")]
 Reason = Literal["urgent", "person", "handover"]  # For calling staff.
 TopicName = Annotated[str, Meta(pattern=r"^[^+#\x00-\x1f]{0,1000}\Z")]
+
+# What aiortc and browsers both take. One address that they do not would fail every connection.
+_ICE_URL = re.compile(
+    r"(?P<scheme>stuns?|turns?):[\w.-]+(:(?P<port>[0-9]{1,5}))?(\?transport=(?P<transport>\w+))?"
+)
+_ICE_TRANSPORTS = {"stun": (), "stuns": (), "turn": ("udp", "tcp"), "turns": ("tcp",)}
 
 
 class _Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -82,9 +89,18 @@ class NotifySettings(_Table, frozen=True, kw_only=True):
 
 
 class IceServer(_Table, frozen=True, kw_only=True):
-    url: Annotated[str, Meta(pattern="^(stuns?|turns?):")]
+    url: str
     username: str | None = None
     password_env: str | None = None  # The environment variable that holds the password.
+
+    def __post_init__(self) -> None:
+        found = _ICE_URL.fullmatch(self.url)
+        is_usable = found and found["transport"] in (None, *_ICE_TRANSPORTS[found["scheme"]])
+        if not (found and is_usable and 0 < int(found["port"] or 1) < 2**16):
+            raise ValueError(
+                '"url" must be stun:HOST[:PORT], turn:HOST[:PORT][?transport=udp or tcp] or '
+                "turns:HOST[:PORT], with a name or an IPv4 address, and no // or user name"
+            )
 
 
 class NetworkSettings(_Table, frozen=True, kw_only=True):

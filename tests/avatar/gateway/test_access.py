@@ -1,10 +1,13 @@
 from pathlib import Path
 
+import httpx
 import pytest
 from starlette.datastructures import Headers
 
 from avatar.errors import InputError
 from avatar.gateway.access import Access
+from avatar.gateway.routes import build_app
+from avatar.kiosk.settings import Settings
 
 
 @pytest.mark.parametrize(
@@ -44,3 +47,17 @@ def test_a_proxy_lends_its_name(monkeypatch):
     assert not access.refusal(Headers({"host": "kiosk.example", "origin": "https://kiosk.example"}))
     assert access.refusal(Headers({"host": "other.example"}))
     assert [access.admits(token) for token in ("secret", "sécret", None)] == [True, False, False]
+
+
+async def test_a_proxy_may_serve_it_below_a_path_and_pass_that_on_or_not(monkeypatch):
+    monkeypatch.setenv("AVATAR_TOKEN", "secret")
+    access = Access.choose("127.0.0.1", None, "https://Kiosk.example/hall/Desk/", ())
+    assert access.proxy_url == "https://kiosk.example/hall/Desk"
+    transport = httpx.ASGITransport(build_app(None, Settings(), access, bytes, []))
+    async with httpx.AsyncClient(transport=transport, base_url=access.proxy) as client:
+        for path in ("/metrics", "/hall/Desk/metrics"):
+            assert (await client.get(path)).status_code == 401
+            assert (await client.get(path, headers={"Authorization": "Bearer secret"})).is_success
+    for end in ("/#token=secret", "?a", "/{name}", "/../a"):
+        with pytest.raises(InputError, match="--proxy takes"):
+            Access.choose("127.0.0.1", None, f"https://kiosk.example{end}", ())

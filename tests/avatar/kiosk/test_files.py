@@ -1,8 +1,11 @@
 """A kiosk's settings, matrix, documents and avatar."""
 
+import itertools
 import re
 
 import pytest
+from aiortc import RTCIceServer
+from aiortc.rtcicetransport import connection_kwargs
 
 from agents.nlp.matching.cache import Cache
 from avatar.errors import InputError
@@ -11,6 +14,7 @@ from avatar.kiosk.folder import open_kiosk
 from avatar.kiosk.look import DEFAULT_AVATAR, look_warnings
 from avatar.kiosk.matrix import matrix_warnings, read_matrix
 from avatar.kiosk.phrases import kiosk_phrases
+from avatar.kiosk.settings import IceServer
 from tests.web.browser import chromium
 
 
@@ -23,12 +27,27 @@ from tests.web.browser import chromium
         ('[nlp]\nthreshold = "high"', "nlp.threshold"),
         ('[phrases]\ngreting = "Hi"', 'Did you mean "greeting"?'),
         ("name = Museum", "line 1"),
+        ('[[network.ice_servers]]\nurl = "stun://a"', '"url" must be stun:HOST[:PORT]'),
     ],
 )
 def test_a_wrong_setting_is_named(tmp_path, text, message):
     (tmp_path / "kiosk.toml").write_text(text)
     with pytest.raises(InputError, match=re.escape(message)):
         kiosk_phrases(open_kiosk(tmp_path))
+
+
+def test_aiortc_uses_every_ice_server_that_the_settings_admit():
+    hosts = ("a.test", "a.test:3478", "a.test:99999", "a.test:", "", "//a.test", "[::1]", "me@a")
+    ends = ("", "?transport=udp", "?transport=tcp", "?transport=tls", "/", "\n")
+    admitted = []
+    for parts in itertools.product(("stun:", "turn:", "turns:"), hosts, ends):
+        try:
+            admitted.append(IceServer(url="".join(parts)).url)
+        except ValueError:
+            continue
+        used = connection_kwargs([RTCIceServer(admitted[-1])])
+        assert used.get("stun_server", used.get("turn_server"))[0] == "a.test"
+    assert len(admitted) == 12
 
 
 def matrix(folder, text):
