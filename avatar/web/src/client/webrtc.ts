@@ -1,5 +1,6 @@
 import { type Link, type LinkOptions, type Receiver, route, type Tracks } from "./link";
 import type { ClientMessage, Message } from "./messages";
+import { SourceAge } from "./source-age";
 import { type TrackClock, TrackPlayback } from "./track-playback";
 
 const GATHER_MS = 2000; // Then the offer goes with the candidates found, as when STUN is silent.
@@ -13,6 +14,7 @@ export class WebRtcLink implements Link {
   private readonly channel: RTCDataChannel;
   private readonly audio: RTCRtpTransceiver;
   private readonly video: RTCRtpTransceiver;
+  private readonly sourceAge = new SourceAge();
   private recovery?: ReturnType<typeof setTimeout>;
 
   constructor(
@@ -66,12 +68,9 @@ export class WebRtcLink implements Link {
   private readonly clock: TrackClock = () => {
     const [source] = this.audio.receiver.getSynchronizationSources();
     if (!source) return undefined;
-    // Chromium stamps these by the wall clock, which leaves `timeOrigin` behind over the weeks.
-    const ages = [Date.now(), performance.timeOrigin + performance.now()].map((now) =>
-      Math.abs(now - source.timestamp),
-    );
+    const ageMs = this.sourceAge.ageMs(source.timestamp);
     const latencyMs = this.options.loudspeaker?.latencyMs ?? 0;
-    return { rtp: source.rtpTimestamp, agoMs: Math.min(...ages, COAST_MS) - latencyMs };
+    return { rtp: source.rtpTimestamp, agoMs: Math.min(ageMs, COAST_MS) - latencyMs };
   };
 
   private async offer(): Promise<string> {
