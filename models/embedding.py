@@ -79,7 +79,8 @@ class Embedder:
 
         folder = runtime.store.path(model)
         self.name = model.name
-        self._session = runtime.onnx(folder / _GRAPH)
+        # CUDA has no kernel for quantising as it goes, so each layer would cross to the CPU.
+        self._session = runtime.onnx(folder / _GRAPH, cpu_only=True)
         self._is_ours = model.convert is not None  # Our graph takes the mean itself.
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))

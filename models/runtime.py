@@ -1,14 +1,15 @@
 """The one place where models are loaded, and where CUDA or the CPU is chosen."""
 
-import ctypes
-import sysconfig
+import logging
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import platformdirs
 
+from models import cuda
 from models.store import ModelError, Store
 
 if TYPE_CHECKING:
@@ -16,10 +17,8 @@ if TYPE_CHECKING:
     import onnxruntime
 
 Device = Literal["auto", "cpu", "cuda"]
-_CUDA = "CUDAExecutionProvider"
-_CPU = "CPUExecutionProvider"
-# Speech and text change shape on every call, and the default searches afresh for each shape.
-_CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC", "arena_extend_strategy": "kSameAsRequested"}
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -32,6 +31,8 @@ class Runtime:
     """For what can be made again from the kiosk's content. Never for a visitor's words."""
     chosen: set[str] = field(default_factory=set)
     """The devices that models have been loaded on so far."""
+    placements: dict[str, str] | None = None
+    """If given, it is told where each model's nodes were placed, by the model's file."""
 
     def onnx(
         self,
@@ -41,11 +42,13 @@ class Runtime:
         cpu_only: bool = False,
         keep_memory: bool = True,
         shapes_vary: bool = False,
+        trial: Callable[["onnxruntime.InferenceSession"], object] = cuda.run_on_zeros,
     ) -> "onnxruntime.InferenceSession":
-        """`cpu_only` is for a model so small that the trip to a GPU costs more than it does.
+        """`cpu_only` is for a model that a GPU would slow down, or could run only in part.
 
         Without `keep_memory`, a model that runs seldom gives its working memory back each time.
         Where `shapes_vary`, no plan of memory is kept for each shape, as they would pile up.
+        On CUDA, the model counts as loaded only once `trial` has run it there.
         """
         import onnxruntime
 
@@ -57,44 +60,56 @@ class Runtime:
         options.enable_mem_pattern = not shapes_vary
         # A spinning pool would take the cores that the other agents need.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        wants_cuda = not cpu_only and self._onnx_has_cuda
-        providers = [(_CUDA, _CUDA_OPTIONS), _CPU] if wants_cuda else [_CPU]
+        if self.placements is not None:
+            options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
+        session, fault = None, ""
+        if not cpu_only and self._onnx_has_cuda:
+            try:
+                session = cuda.cuda_session(path, options)
+                trial(session)
+            except Exception as error:  # onnxruntime's errors share no narrower base
+                session, fault = None, f"{path.name} does not run there ({_first_line(error)})"
         try:
-            session = onnxruntime.InferenceSession(path, options, providers=providers)
-        except Exception as error:  # onnxruntime's errors share no narrower base
+            session = session or onnxruntime.InferenceSession(path, options, providers=[cuda.CPU])
+        except Exception as error:
             raise _unloadable(path.parent, error) from error
-        # When its libraries or the GPU are missing, onnxruntime only warns and takes the CPU.
-        on_cuda = _CUDA in session.get_providers()
-        if wants_cuda and not on_cuda:
-            self._refuse_cpu("onnxruntime could not start its CUDA provider")
-        if not cpu_only:
-            self.chosen.add("cuda" if on_cuda else "cpu")
+        if fault:  # Only now is it known that the file is not to blame.
+            self._give_up_cuda(fault)
+        self.chosen.add("cuda" if cuda.is_on_cuda(session) else "cpu")
+        if self.placements is not None:
+            always = ", as on any device" if cpu_only else ""
+            self.placements[path.name] = cuda.placement(session) + always
         return session
 
     def whisper(
         self, folder: Path, *, threads: int, parallel: int = 1
     ) -> "ctranslate2.models.Whisper":
         import ctranslate2
+        import numpy as np
 
-        device = "cpu"
-        if self.device != "cpu":
-            if ctranslate2.get_cuda_device_count() == 0:
-                self._refuse_cpu("CTranslate2 finds no CUDA device")
-            elif not _load_cublas_12():
-                self._refuse_cpu("cuBLAS 12, which CTranslate2 needs, is not installed")
-            else:
-                device = "cuda"
-        self.chosen.add(device)
+        load = partial(
+            ctranslate2.models.Whisper, str(folder), intra_threads=threads, inter_threads=parallel
+        )
+        network, fault = None, ""
+        if self._whisper_has_cuda:
+            try:
+                # cuBLAS multiplies int8 only in widths that are multiples of 4. The vocabulary's
+                # is not, and CTranslate2 pads it for decoding, but not for naming the language.
+                network = load(device="cuda", compute_type="float16")
+                silence = np.zeros((1, network.n_mels, 100), np.float32)
+                network.encode(ctranslate2.StorageView.from_array(silence), to_cpu=True)
+            except (RuntimeError, ValueError) as error:
+                network, fault = None, f"Whisper does not run there ({_first_line(error)})"
         try:
-            return ctranslate2.models.Whisper(
-                str(folder),
-                device=device,
-                compute_type="auto" if device == "cuda" else "int8",
-                intra_threads=threads,
-                inter_threads=parallel,
-            )
+            network = network or load(device="cpu", compute_type="int8")
         except (RuntimeError, ValueError) as error:
             raise _unloadable(folder, error) from error
+        if fault:
+            self._give_up_cuda(fault)
+        self.chosen.add(network.device)
+        if self.placements is not None:
+            self.placements[folder.name] = f"all on {network.device}, as {network.compute_type}"
+        return network
 
     @cached_property
     def _onnx_has_cuda(self) -> bool:
@@ -102,37 +117,49 @@ class Runtime:
 
         if self.device == "cpu":
             return False
-        if _CUDA not in onnxruntime.get_available_providers():
-            self._refuse_cpu("this onnxruntime is the CPU build")
+        if cuda.CUDA not in onnxruntime.get_available_providers():
+            self._give_up_cuda("this onnxruntime is the CPU build", is_usual=True)
             return False
         onnxruntime.preload_dlls()
+        try:
+            cuda.try_convolution()
+        except Exception as error:
+            self._give_up_cuda(f"onnxruntime cannot use it ({_first_line(error)})")
+            return False
         return True
 
-    def _refuse_cpu(self, cause: str) -> None:
+    @cached_property
+    def _whisper_has_cuda(self) -> bool:
+        import ctranslate2
+
+        if self.device == "cpu":
+            return False
+        if ctranslate2.get_cuda_device_count() == 0:
+            self._give_up_cuda("CTranslate2 finds no CUDA device", is_usual=True)
+            return False
+        if not cuda.load_cublas_12():
+            self._give_up_cuda("cuBLAS 12, which CTranslate2 needs, is not installed")
+            return False
+        return True
+
+    def _give_up_cuda(self, cause: str, *, is_usual: bool = False) -> None:
+        """A usual cause is one that any machine without a GPU has, so it is worth no warning."""
+        needs = (
+            "It needs NVIDIA's driver 580 or later, compute capability 7.5 or later, and "
+            "scripts/install-cuda. Or use --device cpu."
+        )
         if self.device == "cuda":
-            raise ModelError(
-                f"CUDA was asked for, but {cause}. It needs NVIDIA's driver and "
-                "scripts/install-cuda. Or use --device cpu."
-            )
+            raise ModelError(f"CUDA was asked for, but {cause}. {needs}")
+        if not is_usual:
+            log.warning("The CPU is used instead of CUDA, since %s. %s", cause, needs)
 
 
-def _load_cublas_12() -> bool:
-    """CTranslate2 looks for it only at its first product, and not in NVIDIA's wheel.
-
-    onnxruntime's CUDA build is no help here, as it brings cuBLAS 13.
-    """
-    wheel = Path(sysconfig.get_path("purelib"), "nvidia", "cublas", "lib")
-    try:
-        for name in ("libcublasLt.so.12", "libcublas.so.12"):
-            ctypes.CDLL(str(wheel / name) if wheel.is_dir() else name)
-    except OSError:
-        return False
-    return True
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
 
 
 def _unloadable(folder: Path, error: Exception) -> ModelError:
-    cause = str(error).partition("\n")[0]
     return ModelError(
-        f"The model in {folder} could not be loaded ({cause}). "
+        f"The model in {folder} could not be loaded ({_first_line(error)}). "
         "Delete that folder and run `avatar fetch`."
     )

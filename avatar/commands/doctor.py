@@ -19,7 +19,7 @@ from models.store import ModelError
 
 if TYPE_CHECKING:
     from avatar.kiosk.folder import Kiosk
-    from avatar.probes import Probe
+    from avatar.probes import Probe, Reading
 
 _LEAST_AGREEMENT = 0.95  # Half precision and other kernels change results far less than this.
 
@@ -54,8 +54,8 @@ def _checks(
     for model in models:
         yield f"model {model.name}", partial(cpu.store.path, model)
     if all(map(cpu.store.has, models)):
-        for name, probe in probes(kiosk, cpu):
-            yield name, partial(_compare, probe, device)
+        for probe in probes(kiosk, cpu):
+            yield probe.name, partial(_compare, probe, device)
 
 
 def _try_embedded_broker() -> str:
@@ -80,13 +80,18 @@ def _try_embedded_broker() -> str:
 def _compare(probe: "Probe", device: Device) -> str:
     from avatar.probes import agreement, take_reading
 
-    devices: tuple[Device, Device] = (device, "cpu")
-    chosen, cpu = (take_reading(probe, Runtime(each)) for each in devices)
-    likeness = agreement(chosen.outcome, cpu.outcome)
-    figures = (
-        f"{chosen.time_ms:.1f} ms on {chosen.device}, against {cpu.time_ms:.1f} ms on the CPU; "
-        f"agreement {likeness:.3f}"
-    )
-    if not likeness >= _LEAST_AGREEMENT:
-        raise ModelError(f"{figures}. Use --device cpu.")
-    return figures
+    chosen = take_reading(probe, device)
+    figures = f"{_times(chosen)} on {chosen.device}"
+    figures += f" for {probe.inputs}" if probe.inputs else ""
+    placements = "".join(f"\n        {file}: {where}" for file, where in chosen.placements.items())
+    if chosen.device != "cpu":
+        cpu = take_reading(probe, "cpu")
+        likenesses = list(map(agreement, chosen.outcomes, cpu.outcomes))
+        figures += f", against {_times(cpu)} on the CPU; agreement {min(likenesses):.3f}"
+        if not all(likeness >= _LEAST_AGREEMENT for likeness in likenesses):
+            raise ModelError(f"{figures}. Use --device cpu.{placements}")
+    return figures + placements
+
+
+def _times(reading: "Reading") -> str:
+    return f"{', '.join(f'{time_ms:.1f}' for time_ms in reading.times_ms)} ms"

@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,6 +24,7 @@ from avatar.errors import InputError
 if TYPE_CHECKING:
     from avatar.gateway.hub import Hub
     from avatar.launch import Plan
+    from bus.events.workers import Heartbeat
 
 
 def run(
@@ -73,15 +74,24 @@ async def _serve_until_signal(plan: "Plan", console_hint: str) -> None:
 
     def announce(hub: "Hub") -> None:
         gc.freeze()  # A full collection would otherwise walk every imported module in mid-turn.
-        devices = sorted({beat.device for beat in hub.roster.beats} - {""})
         suffix = "#token=<AVATAR_TOKEN>" if plan.access.token else ""
         print(f"{plan.kiosk.name} is ready at {plan.url}/{suffix}")
-        print(f"Models run on: {', '.join(devices)}. Console: {console_hint}", flush=True)
+        print(f"Models run on: {_devices(hub.roster.beats)}. Console: {console_hint}", flush=True)
 
     stopping, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
     await serve(plan, announce, stopping)
+
+
+def _devices(beats: Iterable["Heartbeat"]) -> str:
+    """Names the agents only if they differ, as in "cpu (nlp), cuda (vision)"."""
+    agents: dict[str, list[str]] = {}
+    for device, agent in sorted({(beat.device, beat.agent) for beat in beats if beat.device}):
+        agents.setdefault(device, []).append(agent)
+    if len(agents) < 2:
+        return "".join(agents)
+    return ", ".join(f"{device} ({', '.join(names)})" for device, names in agents.items())
 
 
 @contextlib.contextmanager

@@ -113,7 +113,5 @@ def _embedder(model: Model, runtime: Runtime) -> Embedder | None:
     try:
         return Embedder(runtime, model)
     except ModelError as error:
-        if runtime.device == "cuda":
-            raise
         log.warning("%s Until then, answers are found by keywords only.", error)
         return None

@@ -10,6 +10,7 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from models.cuda import is_on_cuda
 from models.piper.phonemes import phonemise
 from models.piper.voices import CONFIG, FLOW_GRAPH, TEXT_GRAPH, VOCODER_GRAPH
 from models.runtime import Runtime
@@ -20,6 +21,10 @@ _FIRST_FRAMES = 24  # 0.28 s: soon made, and long enough to play while the next 
 _WINDOW_FRAMES = 80  # 0.93 s
 _CONTEXT_FRAMES = 12  # On each side of a window. With fewer, the joins can be measured.
 _FLOW_CONTEXT_FRAMES = 32  # All that the flow sees to each side: 16 layers that reach 2 frames.
+# cuDNN's plan for a convolution is kept for the last shape only, so on CUDA every window is
+# padded to the longest.
+_CUDA_FLOW_FRAMES = _WINDOW_FRAMES + 2 * _FLOW_CONTEXT_FRAMES
+_CUDA_VOCODER_FRAMES = _WINDOW_FRAMES + 2 * _CONTEXT_FRAMES
 _AUDIBLE = 160  # Of 32,767. Under the quietest first consonant, and over the voices' hiss.
 
 Floats = NDArray[np.float32]
@@ -39,12 +44,19 @@ class Piper:
         self._language: str = config["espeak"]["voice"]
         self._ids: dict[str, list[int]] = config["phoneme_id_map"]
         self._scales: dict[str, float] = config["inference"]
-        self._text = runtime.onnx(folder / TEXT_GRAPH, shapes_vary=True)
-        self._flow = runtime.onnx(folder / FLOW_GRAPH, shapes_vary=True)
-        self._vocoder = runtime.onnx(folder / VOCODER_GRAPH, shapes_vary=True)
         # Otherwise the arena keeps for good whatever the longest sentence needed.
         self._give_back = onnxruntime.RunOptions()
         self._give_back.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+        # Its shape is the sentence's, and padding would change the noise that it draws.
+        self._text = runtime.onnx(folder / TEXT_GRAPH, cpu_only=True, shapes_vary=True)
+        self._flow = runtime.onnx(
+            folder / FLOW_GRAPH, shapes_vary=True, trial=lambda flow: _latents(flow, self._sample())
+        )
+        self._vocoder = runtime.onnx(
+            folder / VOCODER_GRAPH,
+            shapes_vary=True,
+            trial=lambda vocoder: _sound(vocoder, self._sample()),
+        )
 
     def synthesise(self, words: Sequence[str], speed: float) -> Synthesis:
         phonemes = [item for item in phonemise(words, self._language) if item[0] in self._ids]
@@ -58,6 +70,10 @@ class Piper:
         closed = [*phonemes, (" ", phonemes[-1][1])]
         phones = [Phone(*item, *span) for item, span in zip(closed, edges_ms, strict=True)]
         return Synthesis(phones, chunks)
+
+    def _sample(self) -> Floats:
+        """A frame, to try a graph on."""
+        return self._encode([], 1.0)[0][:, :, :1]
 
     def _encode(self, symbols: Sequence[str], speed: float) -> tuple[Floats, Floats]:
         tokens = "_".join(["^", *symbols, "$"])
@@ -74,7 +90,6 @@ class Piper:
         return drawn, token_frames.ravel()
 
     def _vocode(self, drawn: Floats) -> Iterator[Pcm]:
-        name = self._vocoder.get_inputs()[0].name
         frames = drawn.shape[2]
         latents = drawn[:, :, :0]
         edges = [0, *range(_FIRST_FRAMES, frames, _WINDOW_FRAMES), frames]
@@ -82,7 +97,7 @@ class Piper:
             latents = self._extend(latents, drawn, min(end + _CONTEXT_FRAMES, frames))
             first = max(0, start - _CONTEXT_FRAMES)
             window = latents[:, :, first : end + _CONTEXT_FRAMES]
-            sound = self._vocoder.run(None, {name: window})[0].ravel()
+            sound = _sound(self._vocoder, window)
             wanted = sound[(start - first) * _FRAME_SAMPLES : (end - first) * _FRAME_SAMPLES]
             yield (wanted.clip(-1, 1) * 32767).astype(np.int16)
 
@@ -93,9 +108,28 @@ class Piper:
             return latents
         first = max(0, start - _FLOW_CONTEXT_FRAMES)
         window = drawn[:, :, first : end + _FLOW_CONTEXT_FRAMES]
-        frames, mask = (item.name for item in self._flow.get_inputs())
-        [more] = self._flow.run(None, {frames: window, mask: np.ones_like(window[:, :1])})
+        more = _latents(self._flow, window)
         return np.concatenate([latents, more[:, :, start - first : end - first]], axis=2)
+
+
+def _latents(flow: onnxruntime.InferenceSession, drawn: Floats) -> Floats:
+    """There may be more than were drawn. The mask keeps those from touching the rest."""
+    mask = np.ones_like(drawn[:, :1])
+    if is_on_cuda(flow):
+        padding = ((0, 0), (0, 0), (0, _CUDA_FLOW_FRAMES - drawn.shape[2]))
+        drawn, mask = np.pad(drawn, padding), np.pad(mask, padding)
+    names = (item.name for item in flow.get_inputs())
+    latents: Floats = flow.run(None, dict(zip(names, (drawn, mask), strict=True)))[0]
+    return latents
+
+
+def _sound(vocoder: onnxruntime.InferenceSession, latents: Floats) -> Floats:
+    """It has no mask, so padding holds the last frame, which at a sentence's end is silence."""
+    if is_on_cuda(vocoder):
+        padding = ((0, 0), (0, 0), (0, _CUDA_VOCODER_FRAMES - latents.shape[2]))
+        latents = np.pad(latents, padding, "edge")
+    sound: Floats = vocoder.run(None, {vocoder.get_inputs()[0].name: latents})[0]
+    return sound.ravel()
 
 
 def _edges(token_frames: Floats) -> NDArray[np.float64]:

@@ -1,0 +1,143 @@
+"""The CUDA path, on stand-ins that say they are on a GPU and run on the CPU."""
+
+from types import SimpleNamespace
+
+import ctranslate2
+import numpy as np
+import onnxruntime
+import pytest
+
+from avatar.commands.doctor import _compare
+from avatar.probes import Probe
+from models.cuda import CPU, CUDA, placement
+from models.embedding import ENGLISH, MULTILINGUAL, Embedder
+from models.piper.synthesiser import Piper
+from models.piper.voices import VOCODER_GRAPH, voice_model
+from models.reranking import RERANKER, Reranker
+from models.runtime import Runtime
+from models.store import ModelError
+from models.whisper.sources import whisper_model
+
+
+@pytest.fixture
+def gpu(monkeypatch):
+    gpu = SimpleNamespace(starts=True, fails=(), shapes={})
+
+    class Session(onnxruntime.InferenceSession):
+        def __init__(self, graph, options, providers, **more):
+            super().__init__(graph, options, providers=[CPU], **more)
+            self.name = getattr(graph, "name", "trial")
+            self.is_on_gpu = gpu.starts and providers != [CPU]
+
+        def get_providers(self):
+            return [CUDA, CPU] if self.is_on_gpu else [CPU]
+
+        def run(self, names, inputs, options=None):
+            if self.is_on_gpu:
+                assert not self._enable_fallback
+                if self.name in gpu.fails:
+                    raise RuntimeError("no libcudnn.so.9")
+                gpu.shapes.setdefault(self.name, set()).add(next(iter(inputs.values())).shape)
+            return super().run(names, inputs, options)
+
+    monkeypatch.setattr("onnxruntime.InferenceSession", Session)
+    monkeypatch.setattr("onnxruntime.get_available_providers", lambda: [CUDA, CPU])
+    monkeypatch.setattr("onnxruntime.preload_dlls", lambda: None)
+    return gpu
+
+
+@pytest.fixture
+def john(runtime):
+    return runtime.store.fetch(voice_model("en_US-john-medium"))
+
+
+def test_cuda_is_never_given_up_in_silence(monkeypatch, tmp_path):
+    monkeypatch.setattr("onnxruntime.get_available_providers", lambda: [CPU])
+    monkeypatch.setattr("ctranslate2.get_cuda_device_count", lambda: 0)
+    with pytest.raises(ModelError, match="CPU build"):
+        Runtime("cuda").onnx(tmp_path / "model.onnx")
+    with pytest.raises(ModelError, match="no CUDA device"):
+        Runtime("cuda").whisper(tmp_path, threads=1)
+
+
+@pytest.mark.parametrize(
+    ("starts", "fails", "cause"),
+    [(False, (), "did not start"), (True, ("trial",), "libcudnn")],
+)
+def test_cuda_that_fails_late_is_found_at_loading(gpu, john, caplog, starts, fails, cause):
+    gpu.starts, gpu.fails = starts, fails
+    with pytest.raises(ModelError, match=f"{cause}.*driver 580"):
+        Runtime("cuda").onnx(john / VOCODER_GRAPH)
+    auto = Runtime("auto")
+    auto.onnx(john / VOCODER_GRAPH)
+    assert (auto.chosen, cause in caplog.text) == ({"cpu"}, True)
+
+
+def test_a_graph_that_fails_on_cuda_is_told_from_a_broken_file(gpu, john, tmp_path):
+    gpu.fails = (VOCODER_GRAPH,)
+    with pytest.raises(ModelError, match=f"{VOCODER_GRAPH} does not run there"):
+        Piper(john, Runtime("cuda"))
+    (tmp_path / "cut.onnx").write_bytes(b"cut")
+    with pytest.raises(ModelError, match="Delete that folder"):
+        Runtime("cuda").onnx(tmp_path / "cut.onnx")
+
+
+def test_a_voice_gives_cuda_one_shape_a_graph_and_sounds_the_same(gpu, john, runtime):
+    on_gpu, on_cpu = Piper(john, Runtime("cuda")), Piper(john, runtime)
+    warmed = {name: set(shapes) for name, shapes in gpu.shapes.items()}
+    for sentence in ("Yes.", "Maps are by the stairs, and the lift is just behind them."):
+        padded, plain = (
+            np.concatenate(list(voice.synthesise(sentence.split(), 1.0).chunks)).astype(int)
+            for voice in (on_gpu, on_cpu)
+        )
+        assert np.abs(padded - plain)[: -12 * 256].max() <= 2
+        assert np.abs(padded - plain).max() < 160
+    assert gpu.shapes == warmed
+    assert [len(warmed[name]) for name in sorted(warmed)] == [1, 1, 1]
+
+
+def test_quantised_graphs_stay_on_the_cpu_and_say_so(gpu):
+    runtime = Runtime("cuda", placements={})
+    for model in (ENGLISH, MULTILINGUAL, RERANKER):
+        runtime.store.fetch(model)
+    Embedder(runtime, ENGLISH), Embedder(runtime, MULTILINGUAL), Reranker(runtime).load()
+    assert runtime.chosen == {"cpu"}
+    assert all("nodes on cpu, as on any device" in each for each in runtime.placements.values())
+
+
+def test_whisper_is_tried_on_cuda_and_not_in_8_bits(monkeypatch, runtime):
+    folder, real = runtime.store.fetch(whisper_model("base")), ctranslate2.models.Whisper
+
+    def whisper(path, *, device, compute_type, **more):
+        def encode(*_, **__):
+            raise RuntimeError(f"no kernel image for {compute_type}")
+
+        if device == "cuda":
+            return SimpleNamespace(n_mels=80, encode=encode)
+        return real(path, device=device, compute_type=compute_type, **more)
+
+    monkeypatch.setattr("ctranslate2.models.Whisper", whisper)
+    monkeypatch.setattr("ctranslate2.get_cuda_device_count", lambda: 1)
+    monkeypatch.setattr("models.cuda.load_cublas_12", lambda: True)
+    with pytest.raises(ModelError, match="no kernel image for float16"):
+        Runtime("cuda").whisper(folder, threads=1)
+    assert Runtime("auto").whisper(folder, threads=1).device == "cpu"
+
+
+def test_the_nodes_left_on_the_cpu_are_named():
+    def part(provider, *operators):
+        nodes = [SimpleNamespace(op_type=operator) for operator in operators]
+        return SimpleNamespace(ep_name=provider, get_nodes=lambda: nodes)
+
+    parts = [part(CUDA, "Conv", "Add"), part(CPU, "Pad", "Resize"), part(CPU, "Resize")]
+    session = SimpleNamespace(get_provider_graph_assignment_info=lambda: parts)
+    assert placement(session) == "2 nodes on cuda, 3 on cpu (2 Resize, 1 Pad)"
+
+
+def test_the_doctor_fails_a_device_that_differs_on_any_input():
+    def load(runtime):
+        runtime.chosen.add(runtime.device)
+        return [str, lambda: "same", lambda: runtime.device]
+
+    with pytest.raises(ModelError, match=r"on cuda, against .* on the CPU; agreement 0\.5"):
+        _compare(Probe("toy", load), "cuda")
