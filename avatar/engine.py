@@ -23,6 +23,7 @@ from avatar.processes.content_status import ContentStatus
 from avatar.telemetry.metrics import Metrics
 from avatar.telemetry.tracing import open_tracer
 from avatar.telemetry.turnlog import TurnLog
+from bus.connection import BrokerError, probe
 from models.store import Store
 
 _PING_S = 10  # A client that answers no ping for as long again has vanished.
@@ -47,6 +48,11 @@ async def serve(plan: Plan, on_ready: Callable[[Hub], None], stopping: asyncio.E
     """Runs until `stopping` is set."""
     if not structlog.is_configured():  # By a program that embeds us. Its default is to print.
         logs.configure_structlog()
+    if plan.options.broker:
+        try:
+            await probe(plan.broker, plan.kiosk.id)
+        except BrokerError as error:
+            raise InputError(str(error)) from error
     supervisor = plan.supervisor
     hub = Hub(plan.kiosk, plan.broker, supervisor)
     metrics = Metrics()

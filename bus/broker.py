@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import logging
+from collections.abc import ItemsView, Iterator
 from dataclasses import dataclass, field
 
 from amqtt.broker import Broker
@@ -24,6 +25,16 @@ class PasswordCheck(BaseAuthPlugin):  # type: ignore[misc]
         return hmac.compare_digest((session.password or "").encode(), expected.encode())
 
 
+class _Filters(dict[str, list[tuple[Session, int]]]):
+    """amqtt awaits inside its loops over these, while other clients subscribe or leave."""
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(list(self.keys()))
+
+    def items(self) -> ItemsView[str, list[tuple[Session, int]]]:  # type: ignore[override]
+        return dict(super().items()).items()
+
+
 async def start(address: BrokerAddress) -> Broker:
     # It reports every client that leaves without a goodbye, which the supervisor does already.
     for name in ("amqtt", "transitions"):
@@ -35,6 +46,7 @@ async def start(address: BrokerAddress) -> Broker:
             "session_expiry_interval": 1,
         }
     )
+    broker._subscriptions = _Filters()
     await broker.start()
     return broker
 

@@ -2,20 +2,22 @@
 
 import asyncio
 import logging
-import socket
+import secrets
 from collections import Counter, deque
 from collections.abc import Awaitable, Callable
 from functools import partial
 
 import aiomqtt
+from aiomqtt.exceptions import MqttConnectError
 
 from bus import topics
 from bus.address import BrokerAddress
-from bus.events import BadEvent, Event, Media, Video, decode, encode
+from bus.client import Client
+from bus.events import Assignment, BadEvent, Event, Media, Video, decode, encode
 
 _RETRY_S = 0.2
-_KEEPALIVE_S = 5
-_TIMEOUT_S = 5
+_REFUSED_RETRY_S = (1, 2, 5, 10, 30)  # By the number of refusals in a row.
+_ROUND_TRIP_S = 3
 _MEDIA_BACKLOG = 500  # Waiting messages past which media is dropped: it would be too late.
 _EVENT_BACKLOG = 10_000  # And past which events are.
 _LARGEST_EVENT_BYTES = 2**20
@@ -28,36 +30,38 @@ class BrokerError(Exception):
     """The broker could not be reached, or refused us."""
 
 
-def _new_client(
-    address: BrokerAddress,
-    will: aiomqtt.Will | None = None,
-    queue_type: type[asyncio.Queue[aiomqtt.Message]] | None = None,
-) -> aiomqtt.Client:
-    return aiomqtt.Client(
-        address.host,
-        address.port,
-        username=address.username,
-        password=address.password,
-        tls_context=address.tls_context(),
-        will=will,
-        queue_type=queue_type,
-        keepalive=_KEEPALIVE_S,
-        timeout=_TIMEOUT_S,
-        # Nagle's algorithm would add up to 40 ms to every small message.
-        socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
-    )
+async def probe(address: BrokerAddress, kiosk: str | None = None) -> None:
+    """Connects once, so that a wrong address or password is an error and not a long wait.
 
-
-async def probe(address: BrokerAddress) -> None:
-    """Connects once, so that a wrong address or password is an error and not a long wait."""
+    With a `kiosk`, it also sends itself a message: access rules drop messages in silence.
+    """
     try:
-        async with _new_client(address):
-            pass
+        async with Client(address) as client:
+            is_delivered = kiosk is None or await _round_trip(client, kiosk)
     except (aiomqtt.MqttError, OSError) as error:
         raise BrokerError(
             f"Cannot connect to the broker at {address} ({error}). "
             "Check that it is running, and the user name and password."
         ) from error
+    if kiosk and not is_delivered:
+        raise BrokerError(
+            f"The broker at {address} accepts the connection, but delivers nothing under "
+            f"{topics.everything(kiosk)}. Let this user read and write there. With the shipped "
+            f'mosquitto.acl, the user name must be the kiosk\'s id, "{kiosk}".'
+        )
+
+
+async def _round_trip(client: Client, kiosk: str) -> bool:
+    topic = topics.topic(kiosk, topics.WORKERS, f"probe/{secrets.token_hex(4)}")
+    await client.subscribe(topic)
+    await client.publish(topic, b"{}")
+    try:
+        async with asyncio.timeout(_ROUND_TRIP_S):
+            while (await anext(client.messages)).topic.value != topic:
+                pass
+    except TimeoutError:
+        return False
+    return True
 
 
 def _heed_cancellation() -> None:
@@ -136,16 +140,29 @@ class Connection:
 
     async def run(self) -> None:
         """Stays connected until it is cancelled."""
+        refusals = 0
         while True:
+            wait_s: float = _RETRY_S
             try:
                 async with self._client() as client:
+                    refusals = 0
                     await self._serve(client)
+            except* MqttConnectError as errors:
+                if not refusals:
+                    _log.error(
+                        'event="the broker refuses the connection" broker=%s cause=%r cure=%r',
+                        self._address,
+                        str(errors.exceptions[0]),
+                        "check the user name and password",
+                    )
+                wait_s = _REFUSED_RETRY_S[min(refusals, len(_REFUSED_RETRY_S) - 1)]
+                refusals += 1
             except* aiomqtt.MqttError:
                 if self.connected:
                     _log.warning('event="lost the broker" broker=%s', self._address)
             self.connected = False
             _heed_cancellation()
-            await asyncio.sleep(_RETRY_S)
+            await asyncio.sleep(wait_s)
 
     def _client(self) -> aiomqtt.Client:
         receive = self._receive
@@ -156,19 +173,19 @@ class Connection:
             def put_nowait(self, item: aiomqtt.Message) -> None:
                 receive(item)
 
-        return _new_client(self._address, self._will, Direct)
+        return Client(self._address, self._will, Direct)
 
     async def _serve(self, client: aiomqtt.Client) -> None:
-        self.connected = True
-        if self._filters:
-            await client.subscribe([(name, 0) for name in self._filters])
-        _heed_cancellation()
-        self._on_connect()
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._send(client))
             await anext(client.messages)  # Yields nothing, but raises when the connection is lost.
 
     async def _send(self, client: aiomqtt.Client) -> None:
+        self.connected = True
+        if self._filters:
+            await client.subscribe([(name, 0) for name in self._filters])
+        _heed_cancellation()
+        self._on_connect()
         while True:
             while self._outbox:
                 await self._outbox.popleft()(client)
@@ -201,7 +218,10 @@ class Connection:
         try:
             if len(message.payload) > _LARGEST_EVENT_BYTES and "/" not in event_type:
                 raise BadEvent(f"{event_type}: larger than {_LARGEST_EVENT_BYTES} bytes")
-            self._on_event(session, decode(event_type, message.payload))
+            event = decode(event_type, message.payload)
+            # The flag marks what the broker had stored. Only an assignment is still true by then.
+            if not message.retain or isinstance(event, Assignment):
+                self._on_event(session, event)
         except BadEvent as error:
             self.dropped["malformed"] += 1
             _log.warning('event="dropped a malformed event" cause=%r', str(error)[:200])

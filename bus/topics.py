@@ -13,6 +13,10 @@ def topic(kiosk: str, session: str, event_type: str) -> str:
     return f"{_ROOT}/{kiosk}/{session}/{event_type}"
 
 
+def everything(kiosk: str) -> str:
+    return f"{_ROOT}/{kiosk}/#"
+
+
 def session_and_type(name: str) -> tuple[str, str]:
     *_, session, event_type = name.split("/", 4)
     return session, event_type

@@ -34,7 +34,7 @@ def agent(
     opened = process.kiosk
     if name not in (names := agent_names(opened)):
         raise InputError(f"This kiosk has no agent {name!r}. Choose from {', '.join(names)}.")
-    address = reachable_broker(broker)
+    address = reachable_broker(broker, opened.id)
     fetch_models(kiosk_models(opened, [name]), runtime.store)
     if name == "speaker":
         fetch_new_voices(opened, runtime.store)

@@ -48,7 +48,7 @@ def _checks(
     from avatar.lineup import agent_names, kiosk_models
     from avatar.probes import probes
 
-    yield "broker", partial(reachable_broker, broker) if broker else _try_embedded_broker
+    yield "broker", partial(reachable_broker, broker, kiosk.id) if broker else _try_embedded_broker
     cpu = Runtime("cpu")
     models = kiosk_models(kiosk, agent_names(kiosk))
     for model in models:

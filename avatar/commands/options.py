@@ -31,13 +31,13 @@ BrokerOption = Annotated[
 ]
 
 
-def reachable_broker(url: str) -> BrokerAddress:
+def reachable_broker(url: str, kiosk_id: str | None = None) -> BrokerAddress:
     from avatar.loop import run_loop
     from bus.connection import BrokerError, probe
 
     try:
         address = BrokerAddress.parse(url)
-        run_loop(probe(address))
+        run_loop(probe(address, kiosk_id))
     except (ValueError, BrokerError) as error:
         raise InputError(str(error)) from error
     return address

@@ -1,14 +1,17 @@
 import asyncio
 import contextlib
+import gc
 import socket
 from dataclasses import replace
 
 import pytest
 
+from avatar.kiosk.folder import CONFIGS
 from bus import broker, topics
 from bus.address import BrokerAddress
-from bus.connection import BrokerError, Connection, _new_client, probe
-from bus.events import Audio, TypedText, Video
+from bus.client import Client
+from bus.connection import BrokerError, Connection, probe
+from bus.events import Assignment, Audio, TypedText, Video
 from tests.clients import running
 from tests.live.engine import Mosquitto
 
@@ -52,7 +55,7 @@ async def test_a_cancellation_that_the_library_swallows_still_ends_the_connectio
 
 
 async def test_small_messages_are_not_held_back(embedded):
-    async with _new_client(embedded) as client:
+    async with Client(embedded) as client:
         assert client._client.socket().getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
@@ -75,3 +78,76 @@ async def test_events_wait_out_a_broker_that_is_down_and_sound_does_not(tmp_path
         with mosquitto:
             assert (await heard.get()).text == "kept"
     assert connection.dropped == {"media/audio": 1}
+
+
+async def test_a_retained_cue_does_not_fire_at_a_subscription_but_an_assignment_does(embedded):
+    early, heard_early = listener(embedded, topics.ANY)
+    late, heard_late = listener(embedded, topics.ANY)
+    async with running(early.run()):
+        early.publish(TypedText(session="all", text="once"), retain=True)
+        early.publish(Assignment(session="s", seats={}), retain=True)
+        assert (await heard_early.get()).text == "once"
+        await heard_early.get()
+        async with running(late.run()):
+            assert isinstance(await heard_late.get(), Assignment)
+
+
+async def test_a_user_whom_the_access_rules_give_nothing_is_told_so(tmp_path, monkeypatch):
+    monkeypatch.setattr("bus.connection._ROUND_TRIP_S", 0.3)
+    rules = f"allow_anonymous true\nacl_file {CONFIGS / 'deploy/mosquitto.acl'}"
+    with Mosquitto(tmp_path, rules) as mosquitto:
+        address = replace(BrokerAddress.parse(mosquitto.url), username="library")
+        with pytest.raises(BrokerError, match='must be the kiosk\'s id, "museum"'):
+            await probe(address, "museum")
+        monkeypatch.undo()
+        await probe(address, "library")
+
+
+async def test_a_refusal_is_logged_once_and_tried_ever_less_often(tmp_path, monkeypatch, caplog):
+    waits_s, sleep = [], asyncio.sleep
+
+    async def note(wait_s):
+        if asyncio.current_task() is not task:
+            await sleep(wait_s)
+            return
+        waits_s.append(wait_s)
+        if len(waits_s) == 6:
+            raise asyncio.CancelledError
+
+    monkeypatch.setattr(asyncio, "sleep", note)
+    with Mosquitto(tmp_path, "allow_anonymous false") as mosquitto:
+        address = replace(BrokerAddress.parse(mosquitto.url), password="sesame")
+        task = asyncio.create_task(Connection(address, "kiosk", print).run())
+        await asyncio.wait([task])
+    assert waits_s == [1, 2, 5, 10, 30, 30]
+    assert caplog.text.count("refuses the connection") == 1
+    assert "sesame" not in caplog.text
+
+
+async def test_a_client_can_connect_while_others_subscribe(embedded):
+    """amqtt sends each newcomer what is retained under every filter, and waits in that loop."""
+    async with Client(embedded) as busy:
+        for number in range(20):
+            await busy.publish(f"kept/{number}", b"1", retain=True)
+            await busy.subscribe(f"kept/{number}")
+
+        async def keep_subscribing():
+            for number in range(10_000):
+                await busy.subscribe(f"new/{number}")
+
+        async with running(keep_subscribing()):
+            await probe(embedded, "kiosk")
+
+
+async def test_a_connection_lost_in_mid_publication_logs_no_traceback(embedded, caplog):
+    async with Client(embedded) as client:
+        sock = client._client.socket()
+        client._client.publish("topic", b"1")
+        sock.shutdown(socket.SHUT_RDWR)
+        client._client.loop_read()
+        assert sock.fileno() == -1
+        await asyncio.sleep(0)
+    del client
+    await asyncio.sleep(0)
+    gc.collect()
+    assert [record for record in caplog.records if record.name == "asyncio"] == []
