@@ -151,6 +151,11 @@ class Actions:
         self._decide("state", Why("state", cause.causes, cause.hops), value=state)
         return True
 
+    def reopen(self, unfinished: Reply, why: Why) -> None:
+        """Takes over what an arbitrator that died had on offer."""
+        self._memory.pending = unfinished.pending or ""
+        self._show(Screen().with_part(unfinished, self._memory.now_ms), why)
+
     def withdraw_hint(self) -> None:
         """Once its time is up, or anything else has happened."""
         memory, screen = self._memory, self._memory.screen

@@ -206,6 +206,10 @@ class Intake:
                 memory.utterance.audible = status.playing or None
             cause = Signal.of(status, now_ms)
             yield Signal.at(now_ms, "arbitrator.restarted", cause, playing=status.playing)
+            if status.unfinished:
+                self._actions.reopen(status.unfinished, Why("restart", cause.causes, cause.hops))
+                if not memory.nlp_down:  # When the broker was lost, nlp has started afresh too.
+                    yield Signal.of(status, now_ms, "nlp.returned")
 
     def _proposal(self, proposal: Proposal) -> Iterator[Signal]:
         memory = self._memory

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from avatar import protocol
 from avatar.drivers.live import ASSIGNMENT
-from avatar.drivers.seat import GATEWAY, Stamper, is_superseded
+from avatar.drivers.seat import ARBITRATOR, GATEWAY, Stamper, is_superseded
+from avatar.gateway import unfinished
 from avatar.gateway.arkit import Animator, keep_ticking
 from avatar.gateway.dictation import Dictation
 from avatar.gateway.ledger import Ledger
@@ -83,6 +84,7 @@ class Session:
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._is_ready = False
         self._status = Status()
+        self._unfinished = unfinished.NOTHING
         self._told: protocol.Status | None = None
         self._last_frame_ms = -_CAMERA_OFF_MS
 
@@ -147,12 +149,16 @@ class Session:
         down = self._seating.down
         camera = self.now_ms() - self._last_frame_ms < _CAMERA_OFF_MS and "vision" not in down
         if repeat or (camera, down) != (self._status.camera, self._status.down):
+            # It may be private, so it is sent only while a new arbitrator may be listening.
+            is_awaited = ARBITRATOR in (*down, *self._status.down)
+            is_open = self._unfinished != unfinished.NOTHING
             self._status = replace(
                 self._status,
                 camera=camera,
                 down=down,
                 last_utterance=self._stage.last_utterance,
                 playing=self._stage.can_finish,
+                unfinished=self._unfinished if is_awaited and is_open else None,
             )
             self.publish(self._status)
             if repeat and self._introduction:
@@ -228,6 +234,7 @@ class Session:
 
     def _remember(self, decision: Decision) -> None:
         """Keeps what a restarted arbitrator needs in order to carry on."""
+        self._unfinished = unfinished.after(decision, self._unfinished)
         if decision.action == "begin_visit":
             self.visit_over.clear()
         elif decision.action == "end_visit":

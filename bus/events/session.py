@@ -3,7 +3,7 @@
 from typing import Literal
 
 from bus.events.base import Event, Media
-from bus.events.nlp import Level
+from bus.events.nlp import Level, Reply
 
 SAMPLE_RATE = 16_000  # Of `Audio` and `PlayedAudio`, which are mono s16le.
 
@@ -41,6 +41,7 @@ class Status(Event, frozen=True, kw_only=True, tag="session.status"):
     playing: bool = False  # The last utterance is being played to its end.
     language: str = ""
     decided_ms: int = 0  # When its predecessor last decided anything.
+    unfinished: Reply | None = None  # Only its cards, options, question and pending call.
 
 
 class SessionEnd(Event, frozen=True, kw_only=True, tag="session.end"):
