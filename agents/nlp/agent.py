@@ -44,6 +44,7 @@ _LADDER_DEADLINE_MS = 2000  # A hundred times what it needs. Then the words alon
 _LADDER_VIRTUAL_MS = 5
 _THINK_VIRTUAL_MS = 10
 _MOST_TYPED = 32
+_LOADING_MS = 100  # Between looks at whether a language has been loaded, after a restart.
 _REPORT_MS = 300  # A model waits at most this long to learn where it was interrupted.
 
 
@@ -96,7 +97,7 @@ class NlpCore:
         self._drafts: dict[str, Draft] = {}  # By job, while the model is at work on them.
         self._typed: deque[TypedText] = deque(maxlen=_MOST_TYPED)  # Not yet committed.
         self._thinking: Decision | None = None
-        self._postponed: Decision | None = None  # A `think` that waits for a playback's report.
+        self._postponed: Decision | None = None  # A `think` that cannot begin yet.
         self._surroundings = Surroundings()
 
     def handle(self, item: Input, now_ms: int) -> Sequence[Output]:
@@ -225,8 +226,11 @@ class NlpCore:
             for question in reply.unanswered
         ]
 
-    def _think(self, decision: Decision, now_ms: int) -> Job:
+    def _think(self, decision: Decision, now_ms: int) -> Job | Timer:
         assert decision.reply
+        if self._agent.languages.is_loading(decision.language):
+            self._thinking = self._postponed = decision
+            return Timer(_THINK, now_ms + _LOADING_MS)
         self._postponed = None
         self._thinking = replace(decision, evidence=())
         agent, history = self._agent, self._dialogue.history

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import replace as changed
 from datetime import datetime
 
@@ -21,11 +22,23 @@ _HEARD_AS = 0.5  # The least chance, by the sound, of the language that a transc
 
 
 class Languages:
-    def __init__(self, known: Sequence[Knowledge], identifier: Identifier | None = None) -> None:
-        """The first is the default. With several there is an `identifier`."""
+    def __init__(
+        self,
+        known: Sequence[Knowledge],
+        identifier: Identifier | None = None,
+        whole: "Future[Languages] | None" = None,
+    ) -> None:
+        """The first is the default. With several there is an `identifier`.
+
+        While the further languages are being loaded, `whole` is the promise of them all.
+        """
+        self._whole = whole
         self.default = known[0]
         self.known = {each.content.language: each for each in known}
         self.identifier = identifier
+
+    def is_loading(self, language: str) -> bool:
+        return self._whole is not None and language not in ("", *self.known)
 
     def of(self, language: str) -> Knowledge:
         return self.known.get(language, self.default)
@@ -35,6 +48,8 @@ class Languages:
     ) -> Proposal:
         if self.identifier is None:
             return propose(draft, context, self.default, now, use_model=use_model)
+        if self._whole and not self._is_surely_default(draft, context):
+            return self._whole.result().propose(draft, context, now, use_model=use_model)
         current = self.of(context.language)
         knowledge = self.of(self._language(draft, current))
         if knowledge is not current:
@@ -81,6 +96,16 @@ class Languages:
             language=content.language,
             untranslated=tuple(dict.fromkeys(pieces)),
             options=tuple(options),
+        )
+
+    def _is_surely_default(self, draft: Draft, context: Context) -> bool:
+        assert self.identifier
+        text, default = draft.added or draft.text, self.default
+        words = plain(text)
+        return not self.is_loading(context.language) and (
+            _is_bare(words, default)
+            or _knows(default, words, default)
+            or self.identifier.is_clearly(text, default.content.language)
         )
 
     def _in_default(self, text: str, knowledge: Knowledge) -> list[str]:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+import numpy as np
+
 from agents.vision.crowd import Crowd
 from agents.vision.frames import decode, thumbnail
 from agents.vision.life import Life, follow_lives
@@ -57,6 +59,13 @@ class Sight:
     def __init__(self, runtime: Runtime) -> None:
         self._faces = FaceModels(runtime)
         self._hands = HandModels(runtime)
+
+    def warm_up(self) -> None:
+        """Each model takes its working memory at its first run."""
+        picture = np.zeros((480, 640, 3), np.uint8)
+        for models in (self._faces, self._hands):
+            models.search(picture, Region.whole(picture))
+            models.fit(picture, Region.whole(picture))
 
     def look(self, frame: Video, last: Scene, crowd: Crowd) -> Scene | None:
         """None for a frame that is not a picture."""

@@ -14,11 +14,11 @@ from avatar.drivers.live import HEARTBEAT_S
 from avatar.drivers.memory import release_when_idle
 from avatar.drivers.seat import GATEWAY, is_stamped
 from avatar.gateway.observer import Observers
-from avatar.gateway.roster import SILENT_BEATS, Roster
+from avatar.gateway.roster import LATE_BEATS, SILENT_BEATS, Roster
 from avatar.gateway.session import Link, Session
 from avatar.kiosk.folder import Kiosk
 from avatar.kiosk.phrases import kiosk_phrases
-from avatar.lineup import agent_names
+from avatar.lineup import BUILT_IN, agent_names
 from avatar.processes.child import BROKER
 from bus import topics
 from bus.address import BrokerAddress
@@ -39,6 +39,8 @@ class Keeper(Protocol):
     """Whoever can restart a process."""
 
     def heard_from(self, worker_id: str) -> None: ...
+
+    def suspect(self, worker_id: str) -> None: ...
 
     def hung(self, worker_id: str) -> None: ...
 
@@ -114,6 +116,8 @@ class Hub:
         for number in itertools.count():
             await asyncio.sleep(HEARTBEAT_S)
             self._unanswered_beats += 1
+            if self._unanswered_beats >= LATE_BEATS:
+                self._keeper.suspect(BROKER)
             if self._unanswered_beats > SILENT_BEATS:
                 self._unanswered_beats = 0
                 self._keeper.hung(BROKER)
@@ -170,8 +174,12 @@ class Hub:
     def _hear(self, beat: Heartbeat) -> None:
         if beat.worker == self._id:
             self._unanswered_beats = 0
+            self._keeper.heard_from(BROKER)
             for worker in self.roster.strike_silent():
                 self._keeper.hung(worker)
+            for late in self.roster.late:
+                if late.agent in BUILT_IN:  # A third-party agent may block its loop for a while.
+                    self._keeper.suspect(late.worker)
         elif beat.agent in self._agents:
             self._keeper.heard_from(beat.worker)
             for queue, count in self.roster.hear(beat).items():

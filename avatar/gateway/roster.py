@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from bus.events import Heartbeat
 
 SILENT_BEATS = 6
+LATE_BEATS = 2  # One is only the phase between two heartbeats.
 
 
 @dataclass
@@ -29,6 +30,11 @@ class Roster:
     @property
     def beats(self) -> list[Heartbeat]:
         return [entry.beat for entry in self._workers.values()]
+
+    @property
+    def late(self) -> list[Heartbeat]:
+        """The last heartbeats of the workers that have missed one."""
+        return [entry.beat for entry in self._workers.values() if entry.silent_beats >= LATE_BEATS]
 
     def hear(self, beat: Heartbeat) -> Counter[str]:
         """Returns what the worker has dropped since its last heartbeat."""

@@ -69,28 +69,26 @@ class Versions:
     ) -> None:
         self.fault = ""  # Why the folder, as it is now, is not in use.
         self.running = running
-        self._folder = folder
+        self.folder = folder
         self._cache = folder_cache(folder, runtime)
-        self._home = self._cache.folder / f"last-good-{owner}"
-        self._file = self._home / "version.msgpack"
+        self.home = self._cache.folder / f"last-good-{owner}"
+        self._file = self.home / "version.msgpack"
         if running:
             running.use_packs()
 
     def read(self) -> Version:
         """The folder as it is now. Raises `InputError` for its first fault."""
-        files, kiosk = kept_files(self._folder), read_kiosk(self._folder)
+        files, kiosk = kept_files(self.folder), read_kiosk(self.folder)
         if self.running and kiosk.settings.languages != self.running.settings.languages:
             raise InputError(
-                f"{self._folder / 'kiosk.toml'}: restart the kiosk to change its language."
+                f"{self.folder / 'kiosk.toml'}: restart the kiosk to change its language."
             )
         if self.running and kiosk.pack_files != self.running.pack_files:
             raise InputError(
-                f"{self._folder / 'languages'}: restart the kiosk to change a language pack."
+                f"{self.folder / 'languages'}: restart the kiosk to change a language pack."
             )
         if self.running and kiosk.settings.nlp.mode != self.running.settings.nlp.mode:
-            raise InputError(
-                f"{self._folder / 'kiosk.toml'}: restart the kiosk to change its mode."
-            )
+            raise InputError(f"{self.folder / 'kiosk.toml'}: restart the kiosk to change its mode.")
         kiosk_matrix(kiosk)
         running, files = self._as_running(kiosk), files | kiosk.pack_files
         return Version(running, read_whole_content(kiosk, self._cache), files)
@@ -105,7 +103,7 @@ class Versions:
                     raise
                 content = replace(version.content, skills=self._saved_skills(version))
                 version = replace(version, content=content)
-            version = version or first_version(self.running or open_kiosk(self._folder))
+            version = version or first_version(self.running or open_kiosk(self.folder))
             self.refuse(str(error))
             return version
 
@@ -117,15 +115,15 @@ class Versions:
         self.fault = ""
         saved = _Saved(replace(version.content, skills=()), version.files, version.is_whole)
         try:
-            self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self._home) as drafts:
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=self.home) as drafts:
                 draft = Path(drafts) / self._file.name
                 draft.write_bytes(msgspec.msgpack.encode(saved))
                 draft.replace(self._file)
         except OSError as error:
             _log.warning('event="the last good content was not saved" cause=%r', str(error))
             self.discard()  # The others must not take an older one for it.
-        shutil.rmtree(self._home / "skills", ignore_errors=True)
+        shutil.rmtree(self.home / "skills", ignore_errors=True)
 
     def last_good(self) -> Version | None:
         """Without its skills."""
@@ -134,18 +132,18 @@ class Versions:
             with tempfile.TemporaryDirectory() as copy:
                 tomls = {name: data for name, data in saved.files.items() if name.endswith(".toml")}
                 old = read_kiosk(_unpack(tomls, Path(copy)))
-                kiosk = replace(Kiosk.at(self._folder, old.settings), pack_files=old.pack_files)
+                kiosk = replace(Kiosk.at(self.folder, old.settings), pack_files=old.pack_files)
         except (OSError, msgspec.DecodeError, InputError):
             return None
         return Version(self._as_running(kiosk), saved.content, saved.files, saved.is_whole)
 
     def discard(self) -> None:
-        shutil.rmtree(self._home, ignore_errors=True)
+        shutil.rmtree(self.home, ignore_errors=True)
 
     def folder_stamp(self) -> int:
         """Changes when content is saved. Recordings and logs beside it do not count."""
-        files = [file for pattern in WATCHED for file in self._folder.glob(pattern)]
-        pictures = [(at, *sorted(names)) for at, _, names in os.walk(self._folder / "pictures")]
+        files = [file for pattern in WATCHED for file in self.folder.glob(pattern)]
+        pictures = [(at, *sorted(names)) for at, _, names in os.walk(self.folder / "pictures")]
         return hash(frozenset((*map(_stamp, files), *pictures)))
 
     def saved_stamp(self) -> int:
@@ -161,13 +159,13 @@ class Versions:
 
     def _saved_skills(self, version: Version) -> tuple[Skill, ...]:
         """Their saved code, with the real files beside it, or else with the saved ones."""
-        (self._home / "skills").mkdir(exist_ok=True)
-        copy = _unpack(version.files, Path(tempfile.mkdtemp(dir=self._home / "skills")))
-        for real in files_beside_skills(self._folder):
+        (self.home / "skills").mkdir(exist_ok=True)
+        copy = _unpack(version.files, Path(tempfile.mkdtemp(dir=self.home / "skills")))
+        for real in files_beside_skills(self.folder):
             with suppress(OSError):  # It has a saved copy, or lies in a linked folder.
-                (copy / real.relative_to(self._folder)).symlink_to(real)
+                (copy / real.relative_to(self.folder)).symlink_to(real)
         try:
-            return read_skills(copy, seen_in=self._folder, only=version.files)
+            return read_skills(copy, seen_in=self.folder, only=version.files)
         except InputError:
             return read_skills(copy, only=version.files)
 

@@ -1,7 +1,7 @@
 """Which agents a kiosk runs, and how each is made from the kiosk's folder."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import Any, Protocol, cast, runtime_checkable
 
@@ -34,6 +34,16 @@ class ContentRecipe(Recipe, Protocol):
 
     def reload(self, agent: Any, kiosk: Kiosk, content: Content) -> None:
         """Called on a thread, with each new version that has passed its checks."""
+
+
+@runtime_checkable
+class StagedRecipe(Protocol):
+    """Of an agent that, after a crash, can serve most visitors before it has loaded everything."""
+
+    def load_first(
+        self, kiosk: Kiosk, runtime: Runtime, content: Content
+    ) -> tuple[Agent, Callable[[], None]]:
+        """Also gives what loads the rest, to be called on a thread."""
 
 
 def agent_names(kiosk: Kiosk) -> tuple[str, ...]:

@@ -2,6 +2,10 @@
 
 import logging
 import os
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import cache as once
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -31,21 +35,48 @@ def models(kiosk: Kiosk) -> tuple[Model, ...]:
 
 
 def load(kiosk: Kiosk, runtime: Runtime, content: Content | None = None) -> NlpAgent:
-    cache = folder_cache(kiosk.folder, runtime)
     if content:  # A running kiosk. A single command starts the skills' process if it needs it.
         _warm_skills(content)
-    content = content or read_whole_content(kiosk, cache)
+    content = content or read_whole_content(kiosk, folder_cache(kiosk.folder, runtime))
+    agent, load_rest = _in_stages(kiosk, runtime, content)
+    load_rest()
+    return agent
+
+
+def load_first(
+    kiosk: Kiosk, runtime: Runtime, content: Content
+) -> tuple[NlpAgent, Callable[[], None]]:
+    """The default language. A turn that may be in another waits for the rest."""
+    _warm_skills(content)
+    return _in_stages(kiosk, runtime, content)
+
+
+def _in_stages(
+    kiosk: Kiosk, runtime: Runtime, content: Content
+) -> tuple[NlpAgent, Callable[[], None]]:
     _warn_of_missing_keys(kiosk)
-    wanted = _embedding_models(kiosk)
-    embedders = {model: _embedder(model, runtime) for model in dict.fromkeys(wanted.values())}
-    has_reranker = all(embedders.values()) and RERANKER in models(kiosk)
+    cache, wanted = folder_cache(kiosk.folder, runtime), _embedding_models(kiosk)
+    embedder = once(partial(_embedder, runtime=runtime))
+    default, *further = wanted
+    has_reranker = embedder(wanted[default]) and RERANKER in models(kiosk)
     reranker = Reranker(runtime) if has_reranker else None
     _load_if_needed(reranker, content)
-    known = [
-        _knowledge(kiosk, content.translated(language), embedders[model], cache, reranker)
-        for language, model in wanted.items()
-    ]
-    return NlpAgent(Languages(known, Identifier(content.languages) if known[1:] else None))
+
+    def know(code: str) -> Knowledge:
+        return _knowledge(kiosk, content.translated(code), embedder(wanted[code]), cache, reranker)
+
+    first = know(default)
+    if not further:
+        return NlpAgent(Languages([first])), lambda: None
+    identifier = Identifier(content.languages, Cache(runtime.cache / "identifier"))
+    whole: Future[Languages] = Future()
+    agent = NlpAgent(Languages([first], identifier, whole))
+
+    def load_rest() -> None:
+        agent.languages = Languages([first, *map(know, further)], identifier)
+        whole.set_result(agent.languages)
+
+    return agent, load_rest
 
 
 def reload(agent: NlpAgent, kiosk: Kiosk, content: Content) -> None:

@@ -15,4 +15,6 @@ def load(kiosk: Kiosk, runtime: Runtime) -> Agent:
     from agents.vision.agent import VisionAgent
     from agents.vision.sight import Sight
 
-    return VisionAgent(Sight(runtime), kiosk.settings.vision)
+    sight = Sight(runtime)
+    sight.warm_up()
+    return VisionAgent(sight, kiosk.settings.vision)

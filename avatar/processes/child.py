@@ -4,10 +4,12 @@ Its orders, the broker's password among them, come as one line on standard input
 that pipe closes. If it cannot start, it writes the cause to standard output.
 """
 
+import gc
 import os
 import pickle
 import signal
 import sys
+from importlib import import_module
 from threading import Thread
 
 import msgspec
@@ -20,6 +22,7 @@ from models.runtime import Device, Runtime
 from models.store import ModelError
 
 BROKER = "broker"
+_LOADING_GC_THRESHOLD = 100_000  # Loading makes many objects, and hardly any garbage.
 
 
 class Orders(msgspec.Struct, frozen=True):
@@ -28,6 +31,7 @@ class Orders(msgspec.Struct, frozen=True):
     owner: str  # Of the content's last good version.
     address: BrokerAddress
     device: Device
+    is_restart: bool
 
 
 def main(name: str) -> None:
@@ -35,7 +39,7 @@ def main(name: str) -> None:
     to_supervisor = os.dup(sys.stdout.fileno())
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # For what a skill or a library prints.
     orders = msgspec.json.decode(sys.stdin.buffer.readline(), type=Orders)
-    Thread(target=_exit_with_supervisor, daemon=True).start()
+    Thread(target=_exit_with_supervisor, args=[_take_stdin()], daemon=True).start()
     logs.configure(name)
     try:
         _run(name, orders)
@@ -50,16 +54,38 @@ def _run(name: str, orders: Orders) -> None:
 
         run_loop(serve(orders.address))
     else:
+        gc.set_threshold(_LOADING_GC_THRESHOLD)  # Until the worker has loaded.
+        _import_mqtt_without_dns()
         from avatar.kiosk.versions import Versions
         from avatar.processes.worker import AgentProcess
 
         kiosk, runtime = pickle.loads(orders.kiosk), Runtime(orders.device)
         versions = Versions(kiosk.folder, orders.owner, runtime, kiosk)
-        AgentProcess(name, versions).run(orders.worker_id, orders.address, runtime)
+        process = AgentProcess(name, versions, is_restart=orders.is_restart)
+        process.run(orders.worker_id, orders.address, runtime)
 
 
-def _exit_with_supervisor() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _import_mqtt_without_dns() -> None:
+    """paho imports dnspython if it can, for SRV records, which we never look up."""
+    sys.modules["dns"] = None  # type: ignore[assignment]
+    import_module("paho.mqtt.client")
+    del sys.modules["dns"]
+
+
+def _take_stdin() -> int:
+    """Moves the supervisor's pipe off standard input.
+
+    On Windows, loading a library such as NumPy's inspects standard input, and so waits for ever
+    behind a thread that is reading it.
+    """
+    pipe = os.dup(sys.stdin.fileno())
+    with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
+    return pipe
+
+
+def _exit_with_supervisor(pipe: int) -> None:
+    os.read(pipe, 1)
     os._exit(0)
 
 

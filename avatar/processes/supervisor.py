@@ -18,10 +18,11 @@ import msgspec
 from avatar.errors import InputError
 from avatar.kiosk.folder import Kiosk
 from avatar.processes.child import BROKER, Orders
+from avatar.processes.stillness import Stillness
 from bus.address import BrokerAddress
 from models.runtime import Device
 
-_POLL_S = 0.1
+_POLL_S = 0.05
 _BACK_OFF_S = (0, 0, 0.5, 1, 2, 5, 10, 30)  # By the number of early deaths in a row.
 _SETTLED_S = 10  # A child that lived this long did not die early.
 _LOADING_S = 300  # For the first heartbeat: a large sheet is embedded before it.
@@ -44,6 +45,7 @@ class _Child:
     worker_id: str
     born: float
     has_worked: bool = False
+    stillness: Stillness | None = None  # While its heartbeat is late.
 
 
 class Supervisor:
@@ -80,8 +82,14 @@ class Supervisor:
         """`worker_id` is one from a heartbeat, or `BROKER`."""
         for child in self._children.values():
             if child.worker_id == worker_id:
-                child.has_worked = True
+                child.has_worked, child.stillness = True, None
                 self._have_worked.add(child.name)
+
+    def suspect(self, worker_id: str) -> None:
+        """Its heartbeat is late. It is ended if it also stands still, and else given longer."""
+        for child in self._children.values():
+            if child.worker_id == worker_id and child.has_worked and not child.stillness:
+                child.stillness = Stillness(child.process.pid)
 
     def hung(self, worker_id: str) -> None:
         for child in self._children.values():
@@ -102,6 +110,9 @@ class Supervisor:
             while (status := child.process.poll()) is None:
                 if not child.has_worked and time.monotonic() - child.born > _LOADING_S:
                     child.process.kill()
+                if child.stillness and child.stillness.is_frozen(time.monotonic()):
+                    child.stillness = None
+                    self.hung(child.worker_id)
                 await asyncio.sleep(_POLL_S)
             cause = _reap(child.process)
             if status > 0 and name not in self._have_worked:
@@ -124,7 +135,10 @@ class Supervisor:
             env=_ENVIRONMENT | dict(os.environ),
         )  # In our own session: Linux shares the CPU evenly among sessions, whatever the niceness.
         self._children[name] = _Child(name, process, worker_id, time.monotonic())
-        orders = Orders(worker_id, self._kiosk, self._owner, self._address, self._device)
+        is_restart = name in self._have_worked
+        orders = Orders(
+            worker_id, self._kiosk, self._owner, self._address, self._device, is_restart
+        )
         assert process.stdin
         with contextlib.suppress(BrokenPipeError):  # Dead already, which `_keep_alive` will see.
             process.stdin.write(msgspec.json.encode(orders) + b"\n")

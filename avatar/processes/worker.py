@@ -5,19 +5,22 @@ import gc
 import logging
 import os
 from collections.abc import Callable
+from pathlib import Path
 
 from avatar.drivers.live import Worker
 from avatar.errors import InputError
 from avatar.kiosk.content import suggestions
 from avatar.kiosk.versions import Version, Versions
-from avatar.lineup import ContentRecipe, recipe
+from avatar.lineup import ContentRecipe, StagedRecipe, recipe
 from avatar.loop import run_loop
+from avatar.processes.watching import changes
 from bus.address import BrokerAddress
 from models.runtime import Runtime
 
 _SPEECH_PATH = ("voice", "nlp", "arbitrator", "speaker")
 _NICENESS = 8  # Of every other agent: speech outranks them for the CPU.
-_WATCH_S = 0.25
+_SEATING_S = 0.1  # For the waiting sessions to join, before loading takes the interpreter again.
+_GC_THRESHOLD = 2000  # Python's own, since 3.13.
 
 _log = logging.getLogger(__name__)
 
@@ -28,7 +31,11 @@ class AgentProcess:
     A worker that is `alone` has no nlp beside it, so it checks its own copy of the folder.
     """
 
-    def __init__(self, name: str, versions: Versions, *, alone: bool = False) -> None:
+    def __init__(
+        self, name: str, versions: Versions, *, alone: bool = False, is_restart: bool = False
+    ) -> None:
+        self._is_restart = is_restart
+        self._load_rest: Callable[[], None] | None = None
         self._name = name
         self._versions = versions
         self._loaded = versions.saved_stamp()
@@ -41,7 +48,10 @@ class AgentProcess:
 
     def run(self, worker_id: str, address: BrokerAddress, runtime: Runtime) -> None:
         self._recipe = maker = recipe(self._name)
-        if isinstance(maker, ContentRecipe):
+        if self._is_restart and isinstance(maker, StagedRecipe):
+            version = self._version
+            self._agent, self._load_rest = maker.load_first(version.kiosk, runtime, version.content)
+        elif isinstance(maker, ContentRecipe):
             self._agent = maker.load(self._version.kiosk, runtime, self._version.content)
         elif self._name == "arbitrator":  # It reads matrix.toml.
             with self._version.as_folder() as kiosk:
@@ -54,6 +64,7 @@ class AgentProcess:
         if self._name not in _SPEECH_PATH and hasattr(os, "nice"):
             os.nice(_NICENESS)
         gc.freeze()  # A full collection would otherwise walk every imported module in mid-turn.
+        gc.set_threshold(_GC_THRESHOLD)
         run_loop(self._serve(worker_id, address, runtime))
 
     async def _serve(self, worker_id: str, address: BrokerAddress, runtime: Runtime) -> None:
@@ -63,23 +74,26 @@ class AgentProcess:
         worker.start_chores()
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(worker.bus.run())
-            if self._checks:
-                tasks.create_task(self._watch(worker, self._versions.folder_stamp))
-            elif isinstance(self._recipe, ContentRecipe):
-                tasks.create_task(self._watch(worker, self._versions.saved_stamp))
+            tasks.create_task(self._keep_up(worker))
             await worker.beat_until_hung()
             _log.error('event="a job has hung, so this worker exits"')
             os._exit(1)  # The stuck thread cannot be ended, and a clean exit might wait for it.
 
-    async def _watch(self, worker: Worker, stamp: Callable[[], int]) -> None:
-        seen = self._loaded
-        while True:
-            await asyncio.sleep(_WATCH_S)
-            earlier, seen = seen, await asyncio.to_thread(stamp)
-            is_being_written = self._checks and seen != earlier
-            if is_being_written or seen == self._loaded:
-                continue
-            self._loaded = seen
+    async def _keep_up(self, worker: Worker) -> None:
+        await worker.bus.flush()
+        await asyncio.sleep(_SEATING_S)
+        if self._load_rest:
+            await asyncio.to_thread(self._load_rest)
+            self._load_rest = None
+            gc.freeze()
+        versions = self._versions
+        if self._checks:
+            await self._watch(worker, versions.folder, versions.folder_stamp)
+        elif isinstance(self._recipe, ContentRecipe):
+            await self._watch(worker, versions.home, versions.saved_stamp)
+
+    async def _watch(self, worker: Worker, folder: Path, stamp: Callable[[], int]) -> None:
+        async for _ in changes(folder, stamp, self._loaded):
             try:
                 if await asyncio.to_thread(self._reload):
                     _log.info('event="reloaded the kiosk"')

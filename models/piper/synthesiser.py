@@ -14,6 +14,7 @@ from models.cuda import is_on_cuda
 from models.piper.phonemes import phonemise
 from models.piper.voices import CONFIG, FLOW_GRAPH, TEXT_GRAPH, VOCODER_GRAPH
 from models.runtime import Runtime
+from models.simplifying import simplified
 from models.speech import Pcm, Phone, Synthesis
 
 _FRAME_SAMPLES = 256
@@ -48,7 +49,8 @@ class Piper:
         self._give_back = onnxruntime.RunOptions()
         self._give_back.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
         # Its shape is the sentence's, and padding would change the noise that it draws.
-        self._text = runtime.onnx(folder / TEXT_GRAPH, cpu_only=True, shapes_vary=True)
+        text_graph = simplified(folder / TEXT_GRAPH, runtime.cache)
+        self._text = runtime.onnx(text_graph, cpu_only=True, shapes_vary=True)
         self._flow = runtime.onnx(
             folder / FLOW_GRAPH, shapes_vary=True, trial=lambda flow: _latents(flow, self._sample())
         )

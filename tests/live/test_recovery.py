@@ -1,7 +1,9 @@
 """The same connection gets a spoken answer after any child dies or hangs."""
 
 import asyncio
+import os
 import signal
+from pathlib import Path
 
 import httpx
 import pytest
@@ -53,6 +55,25 @@ async def test_the_conversation_survives(doomed, name, blow):
     assert not victim.is_running()
     metrics = await asyncio.to_thread(httpx.get, f"{doomed.url}/metrics")
     assert f'process="{name}"' in metrics.text
+
+
+@pytest.mark.parametrize("name", ["arbitrator", "broker"])
+async def test_an_open_choice_survives(doomed, name):
+    async with connect(doomed.url, microphone=False) as client:
+        await client.send("text", text="Can I become a member?")
+        shown = await client.until(lambda: [m for m in client.messages if m.get("choices")])
+        client.skip()
+        doomed.child(name).kill()
+        await client.wait_for("show", choices=shown[-1]["choices"])
+        await client.until(lambda: not [m for m in client.messages if "down" in m][-1]["down"])
+        assert (await client.ask("Yes, please.")).answers == ["join"]
+    assert "Traceback" not in doomed.output
+
+
+def test_no_child_reads_its_orders_on_standard_input_while_it_loads(doomed):
+    """On Windows that is a deadlock."""
+    for name in (*BUILT_IN, "broker"):
+        assert Path(f"/proc/{doomed.child(name).pid}/fd/0").readlink() == Path(os.devnull)
 
 
 async def test_the_conversation_survives_a_restart_of_mosquitto(tmp_path):

@@ -3,8 +3,14 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import cache as once
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
 
 from agents.nlp.language.lexicon import Lexicon, lexicon, plain, says
+from agents.nlp.matching.cache import Cache
 
 _WORD = re.compile(r"(?<![\w@./])[^\W\d_]+(?:['\u2019][^\W\d_]+)?(?![\w@])")
 _PARTICLE = re.compile("d[aeiu]|de[lnrs]|della|l[ae]|v[ao]n|zu|y|[ae]l")  # Of a name.
@@ -18,11 +24,8 @@ _CLEAR = 2.0
 
 
 class Identifier:
-    def __init__(self, languages: Sequence[str]) -> None:
-        from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-        self._spelling = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-        self._spelling.set_languages([each for each in languages if each in self._spelling.labels])
+    def __init__(self, languages: Sequence[str], cache: Cache | None = None) -> None:
+        self._spelling = _cached_model(languages, cache) if cache else _model(languages)
         self._common = {each: _common_words(lexicon(each)) for each in languages}
 
     def language(self, text: str, likely: str) -> str:
@@ -32,6 +35,14 @@ class Identifier:
         scores = self._scores(_words(text))
         best = max(scores, key=scores.__getitem__)
         return best if scores[best] - scores[likely] >= _CLEAR else likely
+
+    def is_clearly(self, text: str, language: str) -> bool:
+        """Whether it would be found to be in this language, whichever was the likely one."""
+        if not self.can_tell(text):
+            return False
+        scores = self._scores(_words(text))
+        own = scores.pop(language)
+        return all(own - other >= _CLEAR for other in scores.values())
 
     def can_tell(self, text: str) -> bool:
         words = _words(text)
@@ -57,6 +68,42 @@ class Identifier:
         is_common = any(says(each, plain(words[0])) for each in self._common.values())
         parts = (each.istitle() or _PARTICLE.fullmatch(each) for each in words)
         return all(parts) and not is_common
+
+
+def _model(languages: Sequence[str]) -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    model = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    model.set_languages([each for each in languages if each in model.labels])
+    return model
+
+
+def _cached_model(languages: Sequence[str], cache: Cache) -> Any:
+    """Unpacking py3langid's file takes over half a second, and gives 140 languages to hold."""
+    from py3langid.langid import LanguageIdentifier
+
+    unpacked = once(lambda: _model(languages))
+
+    def table(name: str) -> bytes:
+        value = getattr(unpacked(), name)
+        if name == "nb_classes":
+            return " ".join(value).encode()
+        return np.asarray(value, "f4" if name.startswith("nb_") else "i4").tobytes()
+
+    names = ("nb_classes", "nb_ptc", "nb_pc", "tk_nextmove", "tk_output", "tk_row")
+    file = "-".join((version("py3langid"), *sorted(languages)))
+    labels, weights, priors, *automaton = cache.values(file, names, table)
+    classes = labels.decode().split()
+    moves, output, rows = (memoryview(each).cast("i") for each in automaton)
+    return LanguageIdentifier(
+        np.frombuffer(weights, "f4").reshape(-1, len(classes)),
+        np.frombuffer(priors, "f4"),
+        classes,
+        moves,
+        output,
+        norm_probs=True,
+        tk_row=rows,
+    )
 
 
 def _words(text: str) -> list[str]:

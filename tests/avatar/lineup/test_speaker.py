@@ -39,7 +39,7 @@ def test_it_speaks_with_a_broken_sheet_and_caches_once_that_is_mended(tmp_path, 
     assert [word.end_ms > word.start_ms for word in marks.words] == [False, True, True, True, False]
     assert {"PP", "FF", "sil"} <= {shape.viseme for shape in marks.visemes} <= set(VISEMES)
     assert isinstance(events[-1], SpeechDone)
-    assert not (tmp_path / "cache").exists()
+    assert not (tmp_path / "cache" / "speech").exists()
 
     (tmp_path / "answers.csv").write_text(f"id,questions,answer\nprice,How much?,{ANSWER}", "utf-8")
     speaker.reload(agent, kiosk, read_content(kiosk))

@@ -72,3 +72,9 @@ def test_phonemes_find_their_word_where_the_reading_joins_or_splits_words():
     owner = dict(reversed(phonemes))
     assert [owner[symbol] for symbol in "vðtm"] == [1, 2, 4, 5]
     assert [word for _, word in phonemes] == sorted(word for _, word in phonemes)
+
+
+def test_the_simplified_graph_sounds_the_same(voice, runtime, monkeypatch):
+    monkeypatch.setattr(synthesiser, "simplified", lambda path, cache: path)
+    plain = synthesiser.Piper(runtime.store.path(voice_model("en_US-john-medium")), runtime)
+    assert np.array_equal(sound(voice), sound(plain))
