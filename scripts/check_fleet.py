@@ -1,7 +1,9 @@
 """Runs two gateways and two workers of each kind on Mosquitto, and kills workers under 8 sessions.
 
-Each set of workers has a network namespace of its own, as if on another machine. Exits with 1 if
-a session is lost, hears another's words, or if a worker gets no share. Run it as root, on Linux:
+Each set of workers has a network namespace of its own, as if on another machine. A worker is killed
+1 s into an answer, and the visitors go through all 20 questions. Exits with 1 if a session is lost,
+hears another's words or goes 2 s without an agent, or if a worker gets no share. Run it as root, on
+Linux:
 
     unshare --net .venv/bin/python -m scripts.check_fleet
 """
@@ -11,6 +13,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack, ExitStack, contextmanager
@@ -23,9 +26,10 @@ from bus import topics
 from bus.address import BrokerAddress
 from bus.connection import Connection
 from bus.events import Assignment, Event, Seat
+from scripts.benchmark.outages import KILLED_LIMIT_S, outage_s
 from scripts.benchmark.questions import QUESTIONS, Question, questions
 from scripts.benchmark.visits import ask
-from tests.clients import Client, connect, running
+from tests.clients import INTERRUPT_AFTER_S, Client, connect, running, sleep_until
 from tests.live.engine import AVATAR, Engine, Mosquitto, wait_until
 
 SESSIONS = 8
@@ -83,6 +87,18 @@ async def all_ask(clients: Sequence[Client], script: Sequence[Question], label: 
     return right == len(clients)
 
 
+async def all_hear_an_answer(clients: Sequence[Client], question: Question) -> float:
+    """It is typed, so that they hear it together. Returns when the last began to."""
+
+    async def hear(client: Client) -> float:
+        client.skip()
+        await client.send("text", text=question.text)
+        start = await client.wait_for("speech.start")
+        return float(await client.until(lambda: client.utterances[start["utterance"]].audible_at))
+
+    return max(await asyncio.gather(*map(hear, clients)))
+
+
 async def exercise(urls: Sequence[str], broker: str, victims: dict[str, psutil.Popen]) -> bool:
     seats: dict[str, dict[str, Seat]] = {}
 
@@ -100,10 +116,16 @@ async def exercise(urls: Sequence[str], broker: str, victims: dict[str, psutil.P
         print("Sessions of each worker:", dict(sorted(shares.items())))
         good &= len(shares) == 2 * len(BUILT_IN)
         for name, victim in victims.items():
-            victim.kill()
-            await asyncio.sleep(1)
             script = [*script[SESSIONS:], *script[:SESSIONS]]
+            await sleep_until(await all_hear_an_answer(clients, script[-1]) + INTERRUPT_AFTER_S)
+            earlier = {session: each[name].worker for session, each in seats.items() if each}
+            struck_at = time.monotonic()
+            victim.kill()
             good &= await all_ask(clients, script, f"one {name} worker killed")
+            moved = [c for c in clients if seats[c.session][name].worker != earlier[c.session]]
+            cost_s = max([await outage_s(client, struck_at) for client in moved], default=0)
+            print(f"{'':<32}{len(moved)} moved, and were served again within {cost_s:.2f} s")
+            good &= bool(moved) and cost_s < KILLED_LIMIT_S
     return good
 
 

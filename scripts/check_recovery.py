@@ -1,7 +1,8 @@
-"""Harms a kiosk in mid-answer, and times how long one connection waits for its next spoken answer.
+"""Harms a kiosk 1 s into an answer, and times how long one open session goes without the agent.
 
-Each child process is killed, then frozen; then Mosquitto is restarted. The visitor asks aloud, and
-asks again when nothing comes. Exits with 1 if any answer takes over 10 s. Linux only.
+Each child process is killed, then frozen; then Mosquitto is restarted. The visitor goes through all
+20 questions aloud, and asks again when nothing comes. Exits with 1 if an agent is not back within
+2 s of a kill or 4 s of a freeze, or if a right answer takes over 10 s. Linux only.
 """
 
 import asyncio
@@ -10,18 +11,27 @@ import signal
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 from avatar.lineup import BUILT_IN
+from scripts.benchmark.outages import FROZEN_LIMIT_S, KILLED_LIMIT_S, outage_s
 from scripts.benchmark.questions import QUESTIONS, Question, questions
 from tests.clients import INTERRUPT_AFTER_S, Client, connect, sleep_until
-from tests.live.engine import Engine, Mosquitto, wait_until
+from tests.live.engine import Engine, Mosquitto
 
-LIMIT_S = 10
+ANSWER_LIMIT_S = 10
 GIVE_UP_S = 40
 ASK_AGAIN_S = 1.2
+REST_S = 2  # For nlp to load its further languages, which would slow the next restart.
+
+
+class Blow(NamedTuple):
+    name: str
+    strike: Callable[[], None]
+    limit_s: float
 
 
 async def ask_until_answered(client: Client, question: Question) -> float:
@@ -39,20 +49,26 @@ async def ask_until_answered(client: Client, question: Question) -> float:
     return float("inf")
 
 
-async def survive(engine: Engine, blows: dict[str, Callable[[], None]]) -> bool:
-    script = itertools.cycle(questions(len(QUESTIONS)))
-    waits_s = []
+async def survive(engine: Engine, blows: list[Blow], script: Iterator[Question]) -> bool:
+    good = True
     async with connect(engine.url) as client:
-        for name, blow in blows.items():
-            answered_at = await ask_until_answered(client, next(script))
-            await sleep_until(min(answered_at, time.monotonic()) + INTERRUPT_AFTER_S)
+        for blow in blows:
+            before, after = next(script), next(script)
+            answered_at = await ask_until_answered(client, before)
+            if answered_at == float("inf"):
+                print(f"No right answer to {before.text!r}")
+                return False
+            await sleep_until(answered_at + INTERRUPT_AFTER_S)
             struck_at = time.monotonic()
-            blow()
-            waits_s.append(await ask_until_answered(client, next(script)) - struck_at)
-            print(f"{name:<22}{waits_s[-1]:5.1f} s", flush=True)
-            await asyncio.sleep(5)  # A frozen agent that speech does not need is noticed by now.
-            await asyncio.to_thread(wait_until, engine.is_ready, "every agent to be back")
-    return max(waits_s) <= LIMIT_S
+            await asyncio.to_thread(blow.strike)
+            answer_s = await ask_until_answered(client, after) - struck_at
+            cost_s = await outage_s(client, struck_at)
+            passed = cost_s < blow.limit_s and answer_s <= ANSWER_LIMIT_S
+            good &= passed
+            verdict = "" if passed else f"  FAILED, asking {after.text!r}"
+            print(f"{blow.name:<22}{cost_s:10.1f} s{answer_s:11.1f} s{verdict}", flush=True)
+            await asyncio.sleep(REST_S)
+    return good
 
 
 def strike(engine: Engine, name: str, blow: signal.Signals) -> None:
@@ -60,19 +76,23 @@ def strike(engine: Engine, name: str, blow: signal.Signals) -> None:
 
 
 def main() -> int:
+    script = itertools.cycle(questions(len(QUESTIONS)))
+    kinds = ("killed", signal.SIGKILL, KILLED_LIMIT_S), ("frozen", signal.SIGSTOP, FROZEN_LIMIT_S)
     with Engine(env={"AVATAR_LOG": "critical"}) as engine:
-        blows = {
-            f"{name} {verb}": partial(strike, engine, name, blow)
-            for verb, blow in (("killed", signal.SIGKILL), ("frozen", signal.SIGSTOP))
+        print(f"{'':<22}{'serves again':>12}{'next answer':>13}")
+        blows = [
+            Blow(f"{name} {verb}", partial(strike, engine, name, number), limit_s)
+            for verb, number, limit_s in kinds
             for name in (*BUILT_IN, "broker")
-        }
-        good = asyncio.run(survive(engine, blows))
+        ]
+        good = asyncio.run(survive(engine, blows, script))
     with (
         tempfile.TemporaryDirectory() as folder,
         Mosquitto(folder) as broker,
         Engine("--broker", broker.url, env={"AVATAR_LOG": "critical"}) as engine,
     ):
-        good &= asyncio.run(survive(engine, {"Mosquitto restarted": broker.restart}))
+        restart = Blow("Mosquitto restarted", broker.restart, KILLED_LIMIT_S)
+        good &= asyncio.run(survive(engine, [restart], script))
     return 0 if good else 1
 
 
