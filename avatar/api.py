@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from agents.nlp.responders.skills.declaration import Ask, Request, Result, Translated, Words, skill
 from avatar.errors import InputError
-from avatar.lineup.plugin import Setup
+from avatar.factories.plugin import Setup
 from bus.core import (
     Agent,
     Cancel,
@@ -39,12 +39,12 @@ from bus.events import (
 )
 
 if TYPE_CHECKING:
-    from avatar.embedding import Engine
     from avatar.research.anonymising import anonymise
     from avatar.research.decisions import Difference
     from avatar.research.exports import export
     from avatar.research.recording import Recording
     from avatar.research.replay import Replay, Replayer
+    from avatar.running.embedding import Engine
     from avatar.telemetry.turns import TimedTurn, find_turns
 
 __all__ = [
@@ -97,7 +97,7 @@ __all__ = [
 # Imported on first use, so that a skill does not load the engine or the research tools.
 _LAZY = {
     "Difference": "avatar.research.decisions",
-    "Engine": "avatar.embedding",
+    "Engine": "avatar.running.embedding",
     "Recording": "avatar.research.recording",
     "Replay": "avatar.research.replay",
     "Replayer": "avatar.research.replay",

@@ -7,13 +7,13 @@ import json
 from pathlib import Path
 from typing import Any, get_args
 
-from avatar import protocol
+from avatar.gateway import protocol
 
 TARGET = Path(__file__).parents[1] / "avatar" / "web" / "src" / "client" / "messages.ts"
 
 _HEAD = """\
 // biome-ignore-all format: generated
-/** Made by scripts/make_message_types.py from avatar/protocol.py. Change that, and run it again. */
+/** Made by make_message_types.py from avatar/gateway/protocol.py. Change that, and run it again. */
 """
 _TAIL = """\
 export type Message<T extends keyof EngineMessages> = { type: T } & EngineMessages[T];

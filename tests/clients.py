@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import websockets
 
-from avatar.protocol import CAMERA, MICROPHONE
+from avatar.gateway.protocol import CAMERA, MICROPHONE
 
 RATE = 16_000
 BLOCK = 320  # 20 ms of microphone.

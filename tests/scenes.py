@@ -10,9 +10,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from agents.voice.frame import SAMPLES_PER_MS, from_pcm
-from avatar.gateway.stage import StageAgent
+from avatar.factories import recipe
+from avatar.gateway.presenter import PresenterAgent
 from avatar.kiosk.folder import open_kiosk
-from avatar.lineup import recipe
 from avatar.research.clip import Clip
 from bus.events import Audio, Decision, Faces, Lips, OperatorCommand, Playback, Status
 from tests.agents.vision.footage import frame
@@ -36,7 +36,7 @@ _STEP_MS = 20
 
 
 def load_agents(runtime):
-    kiosk, agents = open_kiosk(), {"gateway": StageAgent()}
+    kiosk, agents = open_kiosk(), {"gateway": PresenterAgent()}
     for name in ("voice", "vision", "nlp", "arbitrator", "speaker"):
         for model in recipe(name).models(kiosk):
             runtime.store.fetch(model)

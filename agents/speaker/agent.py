@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from agents.speaker.cache import DiskCache
 from agents.speaker.captions import Captions
 from agents.speaker.core import JOB, SpeakerCore
-from agents.speaker.reading.reader import Reader
+from agents.speaker.reading.reader import TextReader
 from agents.speaker.rendering import Piece, render
 from agents.speaker.sentences import Line, Sentence, opening_and_rest, sentences
 from agents.speaker.settings import FASTEST, SLOWEST, SpeakerSettings
@@ -57,7 +57,7 @@ class Speaker(Agent):
         self._further = further or {}
         self._captions = Choice(Captions(self._voice.rate), lane="cache")
         self._readers = {
-            code: Reader(code or language, settings.pronounce) for code in ("", *self._further)
+            code: TextReader(code or language, settings.pronounce) for code in ("", *self._further)
         }
         self._settings = settings
         self._cache = DiskCache(cache_folder, settings.cache_mb * 10**6)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from agents.speaker.reading.reader import Reader
+from agents.speaker.reading.reader import TextReader
 
 # The wait for a sentence's first sound, and the memory it takes, grow with its length.
 LONGEST_CHARS = 160
@@ -32,7 +32,7 @@ class Line:
     language: str = ""  # Empty for the kiosk's default.
 
 
-def sentences(text: str, reader: Reader | None) -> list[Sentence]:
+def sentences(text: str, reader: TextReader | None) -> list[Sentence]:
     """Together they hold every item of `text.split()`, in order. A caption needs no reader."""
     written = text.split()
     spoken = [word[:LONGEST_CHARS] for word in (reader.read(text) if reader else written)]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from agents.voice.core import VoiceCore
-from agents.voice.ear import Ear
 from agents.voice.expectation import Expectation, OpenQuestion
+from agents.voice.frontend import Frontend
 from agents.voice.outside import OutsideCore
 from agents.voice.settings import VoiceSettings
 from agents.voice.transcriber import Transcriber
@@ -78,10 +78,10 @@ class VoiceAgent(Agent):
             self._outside.expect(expected, language)
 
     def open(self) -> Core:
-        ear = Ear(SileroStream(self._silero), self._half_duplex)
+        frontend = Frontend(SileroStream(self._silero), self._half_duplex)
         question = OpenQuestion()
         transcribe = partial(self.transcriber.transcribe, question=question)
-        core = VoiceCore(ear.hear, transcribe, self._push_to_talk, question.follow)
+        core = VoiceCore(frontend.hear, transcribe, self._push_to_talk, question.follow)
         if self._outside is None:
             return core
         return OutsideCore(core, partial(self._outside.transcribe, question=question))

@@ -25,7 +25,7 @@ _LAUGH_OR_COUGH = re.compile(r"\b(?:(?:h[ae]h?){2,}|hah?|heh|ahem|achoo|ugh)\b\W
 
 
 @dataclass(frozen=True)
-class Words:
+class Recognised:
     text: str = ""  # Empty for a sound that was not speech.
     confidence: float = 0.0  # The expected share of the words that are right.
     alternatives: tuple[Alternative, ...] = ()  # Each with the chance that it was said instead.
@@ -38,10 +38,12 @@ class Words:
         return len(re.findall(r"\w+", self.text))
 
 
-def believe(reading: Hypothesis, frames: Sequence[Frame]) -> Words:
+def believe(reading: Hypothesis, frames: Sequence[Frame]) -> Recognised:
     is_speech = 1 / (1 + math.exp(-_log_odds(reading, frames)))
-    words = Words(_LAUGH_OR_COUGH.sub("", reading.text).strip(), min(is_speech, reading.accuracy))
-    return words if words.count and is_speech >= _NOISE_BELOW else Words()
+    words = Recognised(
+        _LAUGH_OR_COUGH.sub("", reading.text).strip(), min(is_speech, reading.accuracy)
+    )
+    return words if words.count and is_speech >= _NOISE_BELOW else Recognised()
 
 
 def is_clearly_speech(frames: Sequence[Frame]) -> bool:

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from agents.voice.confidence import Words
+from agents.voice.confidence import Recognised
 from agents.voice.frame import Frame
 from agents.voice.gate import ButtonGate, VoiceGate
 from agents.voice.own_words import OwnWords
@@ -53,10 +53,10 @@ class VoiceCore:
                 yield from self._take(frames, now_ms)
             case Failed(name) if name == _HEAR:
                 yield from self._take([], now_ms)
-            case Part(name, Words() as words):
+            case Part(name, Recognised() as words):
                 yield from self._segmenter.recognised(name, words)
             case Failed(name):
-                yield from self._segmenter.recognised(name, Words())
+                yield from self._segmenter.recognised(name, Recognised())
             case Marks() | Playback():
                 self._own_words.note(item, now_ms)
             case Talk() if self._button:

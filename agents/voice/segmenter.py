@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from agents.voice.confidence import Words
+from agents.voice.confidence import Recognised
 from agents.voice.frame import FRAME_MS, Frame
 from agents.voice.gate import Gate
 from agents.voice.own_words import OwnWords
 from agents.voice.stretch import Stretch
 from bus.core import Cancel, Job, Output
 
-Transcribe = Callable[[Sequence[Frame], Sequence[Frame], bool], Iterator[Words | None]]
+Transcribe = Callable[[Sequence[Frame], Sequence[Frame], bool], Iterator[Recognised | None]]
 """Takes the sound, the part of it that is new, and whether the visitor is still speaking."""
 
 _LEAD_IN_MS = 320  # Kept from before the onset: the detector misses a soft first sound.
@@ -70,7 +70,7 @@ class Segmenter:
         if self._open and not self._gate.speaking and self._open.words_end_ms <= until_ms:
             yield from self._close(self._open)
 
-    def recognised(self, job: str, words: Words) -> Iterator[Output]:
+    def recognised(self, job: str, words: Recognised) -> Iterator[Output]:
         if stretch := self._awaited.pop(job, None):
             yield from stretch.settle(self._of_the_visitor(words, stretch))
         elif self._open and self._partial_until_ms and job == _job_name(self._open):
@@ -78,13 +78,13 @@ class Segmenter:
             yield from self._open.extend_partial(words, self._partial_until_ms)
             self._partial_until_ms = None
 
-    def _of_the_visitor(self, words: Words, stretch: Stretch) -> Words:
+    def _of_the_visitor(self, words: Recognised, stretch: Stretch) -> Recognised:
         def without_echo(text: str) -> str:
             return self._own_words.remove(text, stretch.frames, stretch.start_ms, stretch.end_ms)
 
         text = without_echo(words.text)
         if not text or (words.as_echo and not without_echo(words.as_echo)):
-            return Words()
+            return Recognised()
         # What the sound told of the language may have come from the words that were removed.
         is_whole = text.split() == words.text.split()
         return words if is_whole else replace(words, text=text, language_chance=0.0)
@@ -123,7 +123,7 @@ class Segmenter:
         if len(self._awaited) > _AWAITED_STRETCHES:
             oldest = next(iter(self._awaited))
             yield Cancel(oldest)
-            yield from self.recognised(oldest, Words())
+            yield from self.recognised(oldest, Recognised())
 
     def _close(self, stretch: Stretch) -> Iterator[Output]:
         self._open = None

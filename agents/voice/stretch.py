@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from agents.voice.confidence import Words, is_clearly_speech
+from agents.voice.confidence import Recognised, is_clearly_speech
 from agents.voice.frame import SILENCE_DB, Frame
 from bus.events import Noise, Transcript, VoiceActivity
 
@@ -17,9 +17,11 @@ class Stretch:
     end_ms: int = 0  # Of the last voiced frame.
     closed: bool = False
     undecoded: bool = True  # It holds voice that `words` takes no account of.
-    words: Words = field(default_factory=Words)
+    words: Recognised = field(default_factory=Recognised)
     words_end_ms: int = 0
-    partial: Words = field(default_factory=Words)  # For captions, and decoded piece by piece.
+    partial: Recognised = field(
+        default_factory=Recognised
+    )  # For captions, and decoded piece by piece.
     partial_end_ms: int = 0
 
     @property
@@ -39,7 +41,7 @@ class Stretch:
             stretch=self.number, speaking=speaking, start_ms=since_ms, end_ms=self.end_ms
         )
 
-    def settle(self, words: Words) -> list[Transcript | Noise]:
+    def settle(self, words: Recognised) -> list[Transcript | Noise]:
         """Takes a reading of the whole, and answers the last pause."""
         self.undecoded = False
         if not self._adds_to_what_was_heard(words):
@@ -53,7 +55,7 @@ class Stretch:
         self.words_end_ms = self.partial_end_ms = self.end_ms
         return [self._transcript(words, self.end_ms, final=self.closed)]
 
-    def extend_partial(self, piece: Words, end_ms: int) -> list[Transcript]:
+    def extend_partial(self, piece: Recognised, end_ms: int) -> list[Transcript]:
         self.partial_end_ms = end_ms
         if not piece.text:
             return []
@@ -68,13 +70,13 @@ class Stretch:
             return []
         return [self._transcript(self.words, self.words_end_ms, final=True)]
 
-    def _adds_to_what_was_heard(self, words: Words) -> bool:
+    def _adds_to_what_was_heard(self, words: Recognised) -> bool:
         if words.count > self.words.count:
             return True
         is_reworded = words.text not in ("", self.words.text)
         return is_reworded and is_clearly_speech(self.added_sound())
 
-    def _transcript(self, words: Words, end_ms: int, final: bool) -> Transcript:
+    def _transcript(self, words: Recognised, end_ms: int, final: bool) -> Transcript:
         return Transcript(
             stretch=self.number,
             text=words.text,

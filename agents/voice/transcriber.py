@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from agents.voice.boom import sound_of
-from agents.voice.confidence import Words, believe, is_clearly_speech, may_be_a_sentence
+from agents.voice.confidence import Recognised, believe, is_clearly_speech, may_be_a_sentence
 from agents.voice.expectation import Expectation, OpenQuestion, words_of
 from agents.voice.frame import FRAME_MS, Frame
 from agents.voice.language import Choice, Visit, choose
@@ -64,7 +64,7 @@ class Transcriber:
         added: Sequence[Frame] = (),
         is_partial: bool = False,
         question: OpenQuestion | None = None,
-    ) -> Iterator[Words | None]:
+    ) -> Iterator[Recognised | None]:
         """Yields None wherever stale work can be given up, and at last the words.
 
         `added` is the end of `frames`, if the part before it has been understood already. A cough
@@ -82,7 +82,7 @@ class Transcriber:
 
     def _hear(
         self, frames: Sequence[Frame], offered: Sequence[str], visit: Visit, is_partial: bool
-    ) -> Generator[None, None, Words]:
+    ) -> Generator[None, None, Recognised]:
         utterance = self._recogniser.listen(sound_of(frames))
         yield None
         default, *others = self._languages
@@ -104,14 +104,14 @@ class Transcriber:
         )
 
 
-def _glance(sound: _Sound, frames: Sequence[Frame]) -> Words:
+def _glance(sound: _Sound, frames: Sequence[Frame]) -> Recognised:
     is_clear = is_clearly_speech(frames)
     terms = sound.first_terms() if is_clear else ()
     reading = sound.utterance.read(Hint(terms, is_word=not is_clear))[0]
-    return Words() if _is_recited(reading, terms, frames) else believe(reading, frames)
+    return Recognised() if _is_recited(reading, terms, frames) else believe(reading, frames)
 
 
-def _read(sound: _Sound, frames: Sequence[Frame]) -> Generator[None, None, Words]:
+def _read(sound: _Sound, frames: Sequence[Frame]) -> Generator[None, None, Recognised]:
     utterance, expected, offered = sound.utterance, sound.expected, sound.offered
     is_word = len(frames) * FRAME_MS <= _WORD_MS
     if not is_clearly_speech(frames):  # The recogniser would hear the terms in a laugh.
@@ -192,14 +192,16 @@ def _has_near_miss(reading: Hypothesis, missed: Mapping[str, float], expected: E
     return is_short and max(missed.values(), default=0) >= float(least)
 
 
-def _is_other_speech(reading: Hypothesis, words: Words, expected: Expectation) -> bool:
+def _is_other_speech(reading: Hypothesis, words: Recognised, expected: Expectation) -> bool:
     """Whether the terms can only have done harm: to talk of other things, or to a noise."""
     is_foreign = _unknown_share(reading, expected) >= _OTHER_SPEECH
     is_foreign &= len(expected.unknown(reading.text)) > _MISHEARD_NAME_WORDS
     return not words.text or is_foreign or words.count >= _LONGEST_REQUEST_WORDS
 
 
-def _weighed(rivals: Sequence[Hypothesis], frames: Sequence[Frame], expected: Expectation) -> Words:
+def _weighed(
+    rivals: Sequence[Hypothesis], frames: Sequence[Frame], expected: Expectation
+) -> Recognised:
     """The likeliest at this kiosk, with the rest. Those that differ only in writing are one."""
     weights: dict[tuple[str, ...], float] = {}
     written: dict[tuple[str, ...], Hypothesis] = {}

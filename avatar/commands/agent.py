@@ -18,14 +18,14 @@ def agent(
     device: DeviceOption = DeviceChoice.AUTO,
 ) -> None:
     """Add one worker to the kiosks on a broker."""
-    from avatar import logs
-    from avatar.fetching import fetch_models
+    from avatar.factories import agent_names, kiosk_models
+    from avatar.factories.fetching import fetch_models
+    from avatar.factories.voices import fetch_new_voices
     from avatar.kiosk.folder import CONFIGS
     from avatar.kiosk.versions import Versions
-    from avatar.lineup import agent_names, kiosk_models
+    from avatar.processes import logs
     from avatar.processes.supervisor import new_worker_id
     from avatar.processes.worker import AgentProcess
-    from avatar.voices import fetch_new_voices
     from models.runtime import Runtime
 
     logs.configure(name)

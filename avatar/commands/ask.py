@@ -10,13 +10,13 @@ from typing import Annotated
 import typer
 from msgspec.structs import replace
 
-from avatar.drivers.seat import ARBITRATOR
+from avatar.drivers.stamping import ARBITRATOR
 from avatar.drivers.virtual import VirtualDriver
 from avatar.errors import InputError
-from avatar.fetching import fetch_models
+from avatar.factories import recipe
+from avatar.factories.fetching import fetch_models
 from avatar.kiosk.content import read_content
 from avatar.kiosk.folder import open_kiosk
-from avatar.lineup import recipe
 from bus.core import Agent
 from bus.events import Decision, Event, Proposal, Reply, Selection, TypedText
 from models.runtime import Runtime

@@ -12,7 +12,7 @@ def check(kiosk: KioskArgument = None) -> None:
     """Find the faults in a kiosk's files, and print its priority matrix."""
     from rich.console import Console
 
-    from avatar.checking import Review
+    from avatar.commands.review import Review
     from avatar.kiosk.matrix import matrix_table
 
     review = Review(kiosk)

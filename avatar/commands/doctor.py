@@ -18,8 +18,8 @@ from models.runtime import Device, Runtime
 from models.store import ModelError
 
 if TYPE_CHECKING:
+    from avatar.commands.probes import Probe, Reading
     from avatar.kiosk.folder import Kiosk
-    from avatar.probes import Probe, Reading
 
 _LEAST_AGREEMENT = 0.95  # Half precision and other kernels change results far less than this.
 
@@ -45,8 +45,8 @@ def doctor(
 def _checks(
     kiosk: "Kiosk", broker: str | None, device: Device
 ) -> Iterator[tuple[str, Callable[[], object]]]:
-    from avatar.lineup import agent_names, kiosk_models
-    from avatar.probes import probes
+    from avatar.commands.probes import probes
+    from avatar.factories import agent_names, kiosk_models
 
     yield "broker", partial(reachable_broker, broker, kiosk.id) if broker else _try_embedded_broker
     cpu = Runtime("cpu")
@@ -59,7 +59,7 @@ def _checks(
 
 
 def _try_embedded_broker() -> str:
-    from avatar.loop import run_loop
+    from avatar.processes.loop import run_loop
     from bus.address import BrokerAddress
     from bus.broker import start
     from bus.connection import BrokerError, probe
@@ -78,7 +78,7 @@ def _try_embedded_broker() -> str:
 
 
 def _compare(probe: "Probe", device: Device) -> str:
-    from avatar.probes import agreement, take_reading
+    from avatar.commands.probes import agreement, take_reading
 
     chosen = take_reading(probe, device)
     figures = f"{_times(chosen)} on {chosen.device}"

@@ -13,10 +13,10 @@ def fetch(
     to: Annotated[Path | None, typer.Option(help="A folder to fill instead of the cache.")] = None,
 ) -> None:
     """Download a kiosk's models ahead of time, also for a machine with no network."""
-    from avatar.fetching import fetch_models
+    from avatar.factories import agent_names, kiosk_models
+    from avatar.factories.fetching import fetch_models
+    from avatar.factories.voices import fetch_voices
     from avatar.kiosk.folder import open_kiosk
-    from avatar.lineup import agent_names, kiosk_models
-    from avatar.voices import fetch_voices
     from models.store import Store
 
     opened, store = open_kiosk(kiosk), Store(to)

@@ -32,7 +32,7 @@ BrokerOption = Annotated[
 
 
 def reachable_broker(url: str, kiosk_id: str | None = None) -> BrokerAddress:
-    from avatar.loop import run_loop
+    from avatar.processes.loop import run_loop
     from bus.connection import BrokerError, probe
 
     try:

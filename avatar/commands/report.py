@@ -25,8 +25,8 @@ def report(
     json: Annotated[bool, typer.Option("--json", help="Print one JSON line a kiosk.")] = False,
 ) -> None:
     """Show what visitors asked, the share answered, and what went unanswered."""
+    from avatar.console.question_counts import Tally
     from avatar.console.report import as_csv, make_report
-    from avatar.console.tally import Tally
     from avatar.kiosk.folder import open_kiosk
 
     tallies = [Tally.of(open_kiosk(kiosk))] if kiosk else Tally.all()

@@ -23,7 +23,7 @@ from avatar.errors import InputError
 
 if TYPE_CHECKING:
     from avatar.gateway.hub import Hub
-    from avatar.launch import Plan
+    from avatar.running.launch import Plan
     from bus.events.workers import Heartbeat
 
 
@@ -44,9 +44,9 @@ def run(
     ] = True,
 ) -> None:
     """Start a kiosk, and print its page's address."""
-    from avatar import logs
-    from avatar.launch import Options, launch
-    from avatar.loop import run_loop
+    from avatar.processes import logs
+    from avatar.processes.loop import run_loop
+    from avatar.running.launch import Options, launch
 
     logs.configure("gateway")
     if not (workers or broker):
@@ -70,7 +70,7 @@ def run(
 async def _serve_until_signal(plan: "Plan", console_hint: str) -> None:
     import asyncio
 
-    from avatar.engine import serve  # Imported while the children load.
+    from avatar.running.engine import serve  # Imported while the children load.
 
     def announce(hub: "Hub") -> None:
         gc.freeze()  # A full collection would otherwise walk every imported module in mid-turn.
@@ -97,7 +97,7 @@ def _devices(beats: Iterable["Heartbeat"]) -> str:
 @contextlib.contextmanager
 def _console_hint(plan: "Plan") -> Iterator[str]:
     """What to print. Only a terminal gets the secret: other output may be a log."""
-    from avatar.launch import CONSOLE_VARIABLE
+    from avatar.running.launch import CONSOLE_VARIABLE
 
     if os.environ.get(CONSOLE_VARIABLE):
         yield f"{plan.url}/console"

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from avatar.drivers.seat import ARBITRATOR
-from avatar.fetching import fetch_models
+from avatar.drivers.stamping import ARBITRATOR
+from avatar.factories import recipe
+from avatar.factories.fetching import fetch_models
 from avatar.kiosk.content import read_content
 from avatar.kiosk.folder import Kiosk, open_kiosk
-from avatar.lineup import recipe
 from avatar.testing.cases import Visit, read_visits, tests_file
 from avatar.testing.results import LastRun, Result, changes, describe, summary
 from avatar.testing.visitor import Visitor

@@ -9,7 +9,7 @@ from typing import Any
 from babel import Locale
 
 from avatar.console.privacy import MARK, Privacy
-from avatar.drivers.seat import ARBITRATOR
+from avatar.drivers.stamping import ARBITRATOR
 from bus.events import Decision, Event, Handoff, Line, OperatorCommand, Presence, Reply, Status
 
 _MOST_LINES = 30

@@ -13,7 +13,7 @@ from functools import lru_cache
 
 import msgspec
 
-from avatar.console.tally import Counts, Tally
+from avatar.console.question_counts import Counts, Tally
 
 # Where a cell can begin, in a spreadsheet that splits at commas, semicolons or tabs.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
@@ -69,7 +69,7 @@ def _groups(counts: Counts) -> Iterator[Group]:
 
 @lru_cache(maxsize=4)
 def _alike(texts: tuple[str, ...], language: str) -> list[list[int]]:
-    command = [sys.executable, "-P", "-m", "avatar.console.likeness", language]
+    command = [sys.executable, "-P", "-m", "avatar.console.clustering", language]
     done = subprocess.run(command, input=json.dumps(texts), capture_output=True, text=True)
     done.check_returncode()
     return msgspec.json.decode(done.stdout, type=list[list[int]])

@@ -15,17 +15,17 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from avatar.console.counter import Counter
 from avatar.console.live import Live, Session
+from avatar.console.question_counts import Counter
 from avatar.console.report import Report, as_csv, make_report
 from avatar.console.trial import Trial
-from avatar.drivers.seat import ARBITRATOR
+from avatar.drivers.stamping import ARBITRATOR
 from avatar.errors import InputError
 from avatar.gateway.access import bearer
 from avatar.gateway.observer import Observer
+from avatar.gateway.pages import DIST, page_headers
 from avatar.kiosk.folder import Kiosk
 from avatar.kiosk.teaching import Teacher
-from avatar.pages import DIST, page_headers
 from bus.events import Event, Media, OperatorCommand, Outcome
 
 _PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}

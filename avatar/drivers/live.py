@@ -9,7 +9,7 @@ from functools import partial
 
 from avatar.drivers.lanes import Lane, Lanes, RunningJob, idle_lane
 from avatar.drivers.memory import release_when_idle
-from avatar.drivers.seat import GATEWAY, Stamper, hears, is_stamped, is_superseded
+from avatar.drivers.stamping import GATEWAY, Stamper, hears, is_stamped, is_superseded
 from bus import topics
 from bus.address import BrokerAddress
 from bus.connection import Connection

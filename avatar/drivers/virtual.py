@@ -11,7 +11,7 @@ from functools import partial
 from threading import Thread
 
 from avatar.drivers.lanes import Result, results
-from avatar.drivers.seat import GATEWAY, Stamper, hears
+from avatar.drivers.stamping import GATEWAY, Stamper, hears
 from bus.core import Agent, Cancel, Failed, Input, Job, Listen, Part, Tick, Timer
 from bus.events import Event, Media, decode, encode
 

@@ -74,7 +74,7 @@ def bearer(headers: Headers) -> str | None:
     return token if scheme.lower() == "bearer" else None
 
 
-class Gate:
+class OriginCheck:
     """Middleware that turns away other sites' pages."""
 
     def __init__(self, app: ASGIApp, access: Access) -> None:

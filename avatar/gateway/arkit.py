@@ -6,10 +6,10 @@ import random
 from collections import deque
 from collections.abc import Callable, Mapping
 
-from avatar import protocol
+from avatar.gateway import protocol
 from avatar.gateway.blendshapes import Face, Weights, mouth_at
 from avatar.gateway.playout import SpeechChunk
-from avatar.gateway.stage import Send
+from avatar.gateway.presenter import Send
 from bus.events import Viseme
 
 _KEPT_MS = 500  # Of marks whose audio was sent: a pause finds the listener this far back at most.

@@ -7,7 +7,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from avatar.kiosk.look import VISEME_MAPS
+from avatar.kiosk.avatar_model import VISEME_MAPS
 from bus.events import Viseme
 
 Weights = dict[str, float]

@@ -12,13 +12,13 @@ from msgspec.structs import replace
 
 from avatar.drivers.live import HEARTBEAT_S
 from avatar.drivers.memory import release_when_idle
-from avatar.drivers.seat import GATEWAY, is_stamped
+from avatar.drivers.stamping import GATEWAY, is_stamped
+from avatar.factories import BUILT_IN, agent_names
 from avatar.gateway.observer import Observers
-from avatar.gateway.roster import LATE_BEATS, SILENT_BEATS, Roster
 from avatar.gateway.session import Link, Session
+from avatar.gateway.workers import LATE_BEATS, SILENT_BEATS, Roster
 from avatar.kiosk.folder import Kiosk
 from avatar.kiosk.phrases import kiosk_phrases
-from avatar.lineup import BUILT_IN, agent_names
 from avatar.processes.child import BROKER
 from bus import topics
 from bus.address import BrokerAddress

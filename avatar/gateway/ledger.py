@@ -7,7 +7,7 @@ arbitrator is told, and asks for it again.
 
 from dataclasses import dataclass
 
-from avatar.drivers.seat import ARBITRATOR
+from avatar.drivers.stamping import ARBITRATOR
 from avatar.gateway.loudness import Loudness
 from avatar.gateway.outcomes import Outcomes
 from bus.core import Input, Output, Timer

@@ -11,8 +11,8 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.websockets import WebSocket
 
-from avatar import protocol
-from avatar.gateway.access import Access, Gate, bearer
+from avatar.gateway import protocol
+from avatar.gateway.access import Access, OriginCheck, bearer
 from avatar.gateway.hub import Busy, Hub
 from avatar.gateway.webrtc import BadOffer, Peers
 from avatar.gateway.websocket import serve_socket
@@ -63,7 +63,7 @@ def build_app(
     return Starlette(
         routes=[*routes, *below],
         middleware=[
-            Middleware(Gate, access),
+            Middleware(OriginCheck, access),
             Middleware(
                 CORSMiddleware,
                 allow_origins=access.origins,

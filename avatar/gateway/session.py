@@ -9,18 +9,16 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from avatar import protocol
 from avatar.drivers.live import ASSIGNMENT
-from avatar.drivers.seat import ARBITRATOR, GATEWAY, Stamper, is_superseded
-from avatar.gateway import unfinished
+from avatar.drivers.stamping import ARBITRATOR, GATEWAY, Stamper, is_superseded
+from avatar.gateway import protocol, unfinished
 from avatar.gateway.arkit import Animator, keep_ticking
 from avatar.gateway.dictation import Dictation
 from avatar.gateway.ledger import Ledger
 from avatar.gateway.observer import Observer
 from avatar.gateway.playout import SpeechChunk
-from avatar.gateway.roster import Roster
-from avatar.gateway.seating import Seating
-from avatar.gateway.stage import Stage
+from avatar.gateway.presenter import Presenter
+from avatar.gateway.workers import Roster, Seating
 from avatar.kiosk.settings import Settings
 from bus.connection import Connection
 from bus.core import Cancel, Core, Input, Output, Tick, Timer
@@ -77,7 +75,9 @@ class Session:
         self._settled = asyncio.Event()
         self._animator = Animator(link.send, self.now_ms, settings.page.shapes)
         self._ticking: asyncio.Task[None] | None = None
-        self._stage = Stage(self._animator.send, language=settings.language, apologies=apologies)
+        self._stage = Presenter(
+            self._animator.send, language=settings.language, apologies=apologies
+        )
         self._ledger = Ledger()
         self._dictation = Dictation(settings.limits.say_chars)
         self._introduction: Introduction | None = None

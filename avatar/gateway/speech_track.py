@@ -10,7 +10,7 @@ from aiortc import MediaStreamTrack, RTCRtpSender
 from aiortc.mediastreams import MediaStreamError
 from msgspec.structs import replace
 
-from avatar import protocol
+from avatar.gateway import protocol
 from avatar.gateway.aiortc_internals import last_rtp_timestamp
 from avatar.gateway.playout import SpeechChunk
 from avatar.gateway.resampler import Resampler

@@ -8,7 +8,7 @@ import av
 from aiortc import MediaStreamTrack
 from aiortc.mediastreams import MediaStreamError
 
-from avatar.gateway.intake import Intake, Refusal
+from avatar.gateway.client_input import ClientInput, Refusal
 from avatar.gateway.resampler import Resampler
 from avatar.gateway.session import Session
 from bus.events import Video
@@ -23,13 +23,13 @@ class TrackReader:
 
     def __init__(self) -> None:
         self._session: Session | None = None
-        self._intake: Intake | None = None
+        self._intake: ClientInput | None = None
         self._resampler = Resampler(SAMPLE_RATE)
         self._next_pts: int | None = None
         self._encoding: asyncio.Task[None] | None = None
         self._encoder: av.VideoCodecContext | None = None
 
-    def connect(self, session: Session | None, intake: Intake | None) -> None:
+    def connect(self, session: Session | None, intake: ClientInput | None) -> None:
         self._session, self._intake = session, intake
 
     async def read(self, track: MediaStreamTrack) -> None:
@@ -41,7 +41,7 @@ class TrackReader:
                 elif self._intake and isinstance(frame, av.VideoFrame):
                     self._see(self._intake, frame)
 
-    def _hear(self, intake: Intake, frame: av.AudioFrame) -> None:
+    def _hear(self, intake: ClientInput, frame: av.AudioFrame) -> None:
         pts = frame.pts or 0
         lost_s = 0 if self._next_pts is None else max(0, pts - self._next_pts) / frame.sample_rate
         self._next_pts = pts + frame.samples
@@ -49,7 +49,7 @@ class TrackReader:
         patch = b"" if gap else bytes(2 * round(lost_s * SAMPLE_RATE))
         intake.hear(patch + self._resampler.convert_frame(frame), after_gap=gap)
 
-    def _see(self, intake: Intake, frame: av.VideoFrame) -> None:
+    def _see(self, intake: ClientInput, frame: av.VideoFrame) -> None:
         """A frame that comes while another is being encoded is skipped, so none ever waits."""
         try:
             intake.check_size(frame.width, frame.height)

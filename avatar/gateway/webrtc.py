@@ -15,10 +15,10 @@ from aiortc import (
     RTCSessionDescription,
 )
 
-from avatar import protocol
+from avatar.gateway import protocol
 from avatar.gateway.aiortc_internals import remove_audio_delay
+from avatar.gateway.client_input import ClientInput
 from avatar.gateway.hub import Busy, Hub
-from avatar.gateway.intake import Intake
 from avatar.gateway.playout import SpeechChunk
 from avatar.gateway.speech_track import SpeechTrack
 from avatar.gateway.tracks import TrackReader
@@ -51,7 +51,7 @@ class _Peer:
         self._speech = SpeechTrack(self._send_message)
         self._reader = TrackReader()
         self._channel: RTCDataChannel | None = None
-        self._intake: Intake | None = None
+        self._intake: ClientInput | None = None
         self._early: list[str | bytes] = []
         self._tasks: list[asyncio.Task[None]] = []
         self.opened = asyncio.Event()
@@ -92,7 +92,7 @@ class _Peer:
         try:
             await asyncio.wait_for(self.opened.wait(), _CONNECT_S)
             async with hub.session(self) as session:
-                self._intake = Intake(session, self._limits, SAMPLE_RATE)
+                self._intake = ClientInput(session, self._limits, SAMPLE_RATE)
                 self._reader.connect(session, self._intake)
                 for frame in self._early:
                     self._intake.receive(frame)

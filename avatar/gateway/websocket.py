@@ -7,10 +7,10 @@ import struct
 import msgspec
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from avatar import protocol
+from avatar.gateway import protocol
 from avatar.gateway.access import Access, bearer
+from avatar.gateway.client_input import ClientInput, Refusal, parse
 from avatar.gateway.hub import Busy, Hub
-from avatar.gateway.intake import Intake, Refusal, parse
 from avatar.gateway.playout import SpeechChunk
 from avatar.kiosk.settings import Limits
 
@@ -49,7 +49,7 @@ class _SocketLink:
                 await self._socket.send({"type": "websocket.send", key: frame})
         self.close()
 
-    async def read(self, intake: Intake) -> None:
+    async def read(self, intake: ClientInput) -> None:
         try:
             while (frame := await _next_frame(self._socket)) is not None:
                 intake.receive(frame)
@@ -75,7 +75,7 @@ async def serve_socket(socket: WebSocket, hub: Hub, access: Access, limits: Limi
     link = _SocketLink(socket)
     try:
         async with hub.session(link) as session:
-            intake = Intake(session, limits, hello.rate)
+            intake = ClientInput(session, limits, hello.rate)
             intake.greet(hello)
             tasks = [asyncio.create_task(work) for work in (link.write(), link.read(intake))]
             try:

@@ -14,9 +14,9 @@ from threading import Thread
 
 import msgspec
 
-from avatar import logs
 from avatar.errors import InputError
-from avatar.loop import run_loop
+from avatar.processes import logs
+from avatar.processes.loop import run_loop
 from bus.address import BrokerAddress
 from models.runtime import Device, Runtime
 from models.store import ModelError

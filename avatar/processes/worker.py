@@ -9,10 +9,10 @@ from pathlib import Path
 
 from avatar.drivers.live import Worker
 from avatar.errors import InputError
+from avatar.factories import ContentRecipe, StagedRecipe, recipe
 from avatar.kiosk.content import suggestions
 from avatar.kiosk.versions import Version, Versions
-from avatar.lineup import ContentRecipe, StagedRecipe, recipe
-from avatar.loop import run_loop
+from avatar.processes.loop import run_loop
 from avatar.processes.watching import changes
 from bus.address import BrokerAddress
 from models.runtime import Runtime

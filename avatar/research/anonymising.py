@@ -101,7 +101,7 @@ def _blanked(source: Recording) -> Iterator[Video]:
 @cache
 def _blanker() -> "Blanker":
     """Loaded once for a whole corpus, and never for one that has no pictures."""
-    from avatar.fetching import fetch_models
+    from avatar.factories.fetching import fetch_models
     from avatar.research.blanking import Blanker
     from models.runtime import Runtime
     from models.vision.source import LANDMARKS

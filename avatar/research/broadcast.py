@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from avatar.drivers.seat import Stamper
-from avatar.loop import run_loop
+from avatar.drivers.stamping import Stamper
+from avatar.processes.loop import run_loop
 from bus import topics
 from bus.address import BrokerAddress
 from bus.connection import Connection

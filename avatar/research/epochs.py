@@ -6,7 +6,7 @@ from typing import cast
 from msgspec.structs import replace
 
 from arbitrator.arbitrator import Arbitrator
-from avatar.drivers.seat import ARBITRATOR, Stamper
+from avatar.drivers.stamping import ARBITRATOR, Stamper
 from avatar.research.stand_in import StandIn
 from avatar.research.wording import SIMULATED
 from bus.events import (

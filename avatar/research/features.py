@@ -18,7 +18,7 @@ from agents.vision.poses import read_hand
 from agents.vision.settings import VisionSettings
 from avatar import private
 from avatar.errors import InputError
-from avatar.fetching import fetch_models
+from avatar.factories.fetching import fetch_models
 from avatar.research.clip import Clip
 from avatar.research.drafts import draft_of
 from avatar.research.recording import Recording, is_recording

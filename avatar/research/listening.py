@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from agents.voice.confidence import Words, is_clearly_speech
-from agents.voice.ear import Ear
+from agents.voice.confidence import Recognised, is_clearly_speech
 from agents.voice.frame import Frame
+from agents.voice.frontend import Frontend
 from agents.voice.gate import VoiceGate
 from agents.voice.own_words import OwnWords
 from agents.voice.segmenter import Segmenter
@@ -73,7 +73,7 @@ class Listener:
         self._hearing = hearing
         self._speaker = speaker
         self._channel = channel
-        self._ear = Ear(SileroStream(hearing.silero), half_duplex=False)
+        self._ear = Frontend(SileroStream(hearing.silero), half_duplex=False)
         self._own_words = OwnWords()
         self._segmenter = Segmenter(VoiceGate(), self._transcribe, self._own_words)
         self._spurts = Spurts()
@@ -142,7 +142,7 @@ class Listener:
 
     def _transcribe(
         self, frames: Sequence[Frame], added: Sequence[Frame], is_partial: bool
-    ) -> Iterator[Words | None]:
+    ) -> Iterator[Recognised | None]:
         self._frames = frames
         return self._hearing.transcriber.transcribe(frames, added, is_partial)
 

@@ -15,12 +15,12 @@ from typing import TYPE_CHECKING, Protocol
 
 from msgspec.structs import replace
 
-from avatar.drivers.seat import GATEWAY, Stamper
+from avatar.drivers.stamping import GATEWAY, Stamper
 from avatar.drivers.virtual import VirtualDriver
 from avatar.errors import InputError
-from avatar.fetching import fetch_models
+from avatar.factories import kiosk_models, recipe
+from avatar.factories.fetching import fetch_models
 from avatar.kiosk.folder import Kiosk
-from avatar.lineup import kiosk_models, recipe
 from avatar.research.by_face import by_face
 from avatar.research.channels import separate
 from avatar.research.clip import Clip

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping
 import msgspec
 from msgspec.structs import replace
 
-from avatar.drivers.seat import ARBITRATOR, GATEWAY
+from avatar.drivers.arbitration import ArbitratorAgent
+from avatar.drivers.stamping import ARBITRATOR, GATEWAY
 from avatar.drivers.virtual import VirtualDriver
-from avatar.fetching import fetch_models
-from avatar.gateway.stage import StageAgent
+from avatar.factories import agent_names, recipe
+from avatar.factories.fetching import fetch_models
+from avatar.gateway.presenter import PresenterAgent
 from avatar.kiosk.folder import Kiosk
-from avatar.lineup import agent_names, recipe
-from avatar.lineup.arbitrator import ArbitratorAgent
 from avatar.research.clip import CHUNK_MS, Clip
 from avatar.research.decisions import Policy
 from avatar.research.format import PLAYED_TOPIC, Header
@@ -84,7 +84,7 @@ def perceive(
     published: deque[Event] = deque()
     if not source.has_echo:
         agents = {name: _WithoutEcho(agent) for name, agent in agents.items()}
-    stage = StageAgent(echo_reference=not source.has_echo)
+    stage = PresenterAgent(echo_reference=not source.has_echo)
     driver = VirtualDriver({GATEWAY: stage, **agents}, published.append, session)
     utterances = Utterances()
     busy_ms = source.start_ms

@@ -6,10 +6,10 @@ from typing import Any
 
 import msgspec
 
+from avatar.factories import agent_names, recipe
 from avatar.kiosk.folder import Kiosk
 from avatar.kiosk.matrix import kiosk_matrix
 from avatar.kiosk.phrases import all_phrases
-from avatar.lineup import agent_names, recipe
 from avatar.research.format import Header
 from models.store import Store, file_sha256
 

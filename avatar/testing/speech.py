@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.nlp.language.identifying import Identifier
-from agents.speaker.reading.reader import Reader
+from agents.speaker.reading.reader import TextReader
 from agents.speaker.settings import is_local
 from avatar.errors import InputError
 from avatar.gateway.resampler import Resampler
@@ -56,7 +56,7 @@ class Room:
     ) -> None:
         self.has_talk_button = settings.turns.push_to_talk
         self.voices = voices  # By language.
-        self._readers = {each: Reader(each, settings.speaker.pronounce) for each in voices}
+        self._readers = {each: TextReader(each, settings.speaker.pronounce) for each in voices}
         self._noise = _pink_noise() * _SPEECH_RMS * 10 ** (-snr_db / 20)
         self._speech: NDArray[np.float64] = np.zeros(0)
         self._at = 0

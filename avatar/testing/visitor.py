@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from agents.nlp.responders.skills.filling import from_token
-from avatar.drivers.seat import GATEWAY
+from avatar.drivers.stamping import GATEWAY
 from avatar.drivers.virtual import VirtualDriver
-from avatar.gateway.stage import StageAgent
+from avatar.gateway.presenter import PresenterAgent
 from avatar.research.utterances import Utterances
 from bus.core import Agent
 from bus.events import (
@@ -42,7 +42,7 @@ class Visitor:
         self._decisions: list[Decision] = []
         self._utterances = Utterances()
         session = f"test-{secrets.token_hex(8)}"  # The keys of what skills do are made from it.
-        self._driver = VirtualDriver({GATEWAY: StageAgent(), **agents}, self._follow, session)
+        self._driver = VirtualDriver({GATEWAY: PresenterAgent(), **agents}, self._follow, session)
         self._driver.publish(Status(down=("speaker",)))
         self._wait(_LEAD_IN_MS)
 

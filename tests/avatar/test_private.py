@@ -8,7 +8,7 @@ import pytest
 
 from avatar.api import Replayer, export
 from avatar.commands.report import report
-from avatar.console.tally import Tally
+from avatar.console.question_counts import Tally
 from avatar.kiosk.folder import open_kiosk
 from bus.events import Audio
 from tests.research.scripted import Scene, record, scripted

@@ -7,9 +7,9 @@ import shutil
 import pytest
 
 from avatar.errors import InputError
+from avatar.factories.voices import fetch_new_voices, fetch_voices, voice_warnings
 from avatar.kiosk.content import read_content, suggestions
 from avatar.kiosk.folder import open_kiosk
-from avatar.voices import fetch_new_voices, fetch_voices, voice_warnings
 from models.piper.trial import fault
 from models.piper.voices import CONFIG, voice_model
 from models.store import Store

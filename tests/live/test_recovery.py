@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from avatar.lineup import BUILT_IN
+from avatar.factories import BUILT_IN
 from tests.clients import connect
 from tests.live.engine import Engine, Mosquitto
 from tests.visitor import speak

@@ -10,8 +10,8 @@ import psutil
 import pytest
 import websockets
 
+from avatar.factories import BUILT_IN
 from avatar.kiosk.folder import CONFIGS
-from avatar.lineup import BUILT_IN
 from bus.address import BrokerAddress
 from bus.connection import BrokerError, probe
 from tests.clients import connect

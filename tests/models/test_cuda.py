@@ -8,7 +8,7 @@ import onnxruntime
 import pytest
 
 from avatar.commands.doctor import _compare
-from avatar.probes import Probe
+from avatar.commands.probes import Probe
 from models.cuda import CPU, CUDA, placement
 from models.embedding import ENGLISH, MULTILINGUAL, Embedder
 from models.piper.synthesiser import Piper

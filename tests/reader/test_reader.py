@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from avatar.drivers.virtual import VirtualDriver
 from avatar.errors import InputError
-from avatar.gateway.stage import StageAgent
+from avatar.factories import recipe
+from avatar.gateway.presenter import PresenterAgent
 from avatar.kiosk.folder import CONFIGS, open_kiosk
-from avatar.lineup import recipe
 from avatar.research.recording import Recording
 from avatar.research.replay import Replayer
 from avatar_reader.core import ReaderCore
@@ -31,7 +31,7 @@ FACE = Face(**dict.fromkeys(Face.__struct_fields__, 0) | {"engaged": True})
 def agents(runtime):
     kiosk = open_kiosk(RENTAL)
     loaded = {name: recipe(name).load(kiosk, runtime) for name in ("nlp", "arbitrator", "reader")}
-    return {"gateway": StageAgent(), **loaded}
+    return {"gateway": PresenterAgent(), **loaded}
 
 
 class Desk:

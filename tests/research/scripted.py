@@ -5,11 +5,11 @@ import json
 from mcap.reader import make_reader
 from mcap.writer import Writer
 
-from avatar.drivers.seat import Stamper
+from avatar.drivers.stamping import Stamper
 from avatar.drivers.virtual import VirtualDriver
-from avatar.gateway.stage import StageAgent
+from avatar.factories import arbitrator
+from avatar.gateway.presenter import PresenterAgent
 from avatar.kiosk.folder import open_kiosk
-from avatar.lineup import arbitrator
 from avatar.research.recorder import Recorder
 from bus.events import (
     Gesture,
@@ -34,7 +34,7 @@ class Scene:
         self._stretch = 0
         self._last = None
         agents = {
-            "gateway": StageAgent(),
+            "gateway": PresenterAgent(),
             "arbitrator": arbitrator.load(kiosk or open_kiosk(), None),
         }
         self.driver = VirtualDriver(agents, self._note, session)

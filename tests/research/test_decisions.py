@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from avatar.drivers.seat import Stamper
+from avatar.drivers.stamping import Stamper
+from avatar.factories import arbitrator
 from avatar.kiosk.folder import open_kiosk
-from avatar.lineup import arbitrator
 from avatar.research.recording import Recording
 from avatar.research.replay import Replayer
 from bus.events import Cue, Decision, Event, JournalEntry, Presence, SessionEnd, Status, encode

@@ -93,7 +93,7 @@ def test_one_voice_is_one_speaker_however_it_reaches_the_channels(sides, tmp_pat
 
 
 def test_a_talking_head_has_timed_words_and_no_avatar(data, tmp_path, monkeypatch):
-    for needless in ("lineup.nlp.load", "lineup.speaker.load", "kiosk.expected.expectation"):
+    for needless in ("factories.nlp.load", "factories.speaker.load", "kiosk.expected.expectation"):
         monkeypatch.setattr(f"avatar.{needless}", None)
     replay = Replayer(observe=True).open(data / "vision" / "talking" / "id2_vcd_swwp2s.mpg")
     events = list(replay.events())

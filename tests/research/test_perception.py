@@ -67,7 +67,7 @@ def test_the_media_of_a_recording_goes_through_the_agents_again(replayer):
 
 
 def test_a_folder_replays_file_by_file_past_a_bad_one(data, tmp_path, avatar_replay, monkeypatch):
-    monkeypatch.setattr("avatar.lineup.vision.load", None)  # Sound alone must not need it.
+    monkeypatch.setattr("avatar.factories.vision.load", None)  # Sound alone must not need it.
     (tmp_path / "a.wav").touch()
     (tmp_path / "notes.txt").write_text("Not for replay.")
     shutil.copy(data / "media" / "speech.mp3", tmp_path / "b: take 2.MP3")

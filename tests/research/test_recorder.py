@@ -15,9 +15,9 @@ from mcap.reader import make_reader
 from structlog.testing import capture_logs
 
 from avatar.errors import InputError
+from avatar.factories import recipe
 from avatar.kiosk.folder import Kiosk, open_kiosk
 from avatar.kiosk.settings import Settings
-from avatar.lineup import recipe
 from avatar.research.provenance import describe_kiosk, model_hashes
 from avatar.research.recorder import Recorder
 from avatar.research.recording import Recording

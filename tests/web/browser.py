@@ -7,7 +7,7 @@ import wave
 import numpy as np
 from playwright.sync_api import expect, sync_playwright
 
-from avatar.kiosk.look import WEB
+from avatar.kiosk.avatar_model import WEB
 from tests.programs import need
 from tests.visitor import speak
 

@@ -1,6 +1,6 @@
 """What the tests of the kiosk page share."""
 
-from avatar import protocol as p
+from avatar.gateway import protocol as p
 from bus.events import Card
 
 MARKUP = '<img src=x onerror="document.title=1"><b>&amp;</b>'

@@ -11,13 +11,13 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.routing import WebSocketRoute
 
-from avatar import protocol
 from avatar.console import Console
+from avatar.gateway import protocol
+from avatar.gateway.pages import page_routes
 from avatar.kiosk.folder import Kiosk, open_kiosk
 from avatar.kiosk.settings import Settings
 from avatar.notifying.notifier import Notifier
 from avatar.notifying.routes import alert_routes
-from avatar.pages import page_routes
 
 
 def museum(**settings):

@@ -2,10 +2,10 @@
 
 from playwright.sync_api import expect
 
-from avatar import protocol as p
+from avatar.gateway import protocol as p
+from avatar.kiosk.avatar_model import look_warnings
 from avatar.kiosk.branding import logo, slides
 from avatar.kiosk.folder import Kiosk
-from avatar.kiosk.look import look_warnings
 from avatar.kiosk.settings import Settings, Slide
 from tests.web.browser import until
 from tests.web.kiosk_page import MARKUP, enter

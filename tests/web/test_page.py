@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from avatar import protocol as p
+from avatar.gateway import protocol as p
 from bus.events import Card
 from tests.web.finger import finger
 from tests.web.kiosk_page import CARDS, CHOICES, MARKUP, YES_OR_NO, caption, enter, eventually

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from avatar import protocol as p
+from avatar.gateway import protocol as p
 from tests.web.browser import DEVICES, new_page
 from tests.web.kiosk_page import caption, enter, eventually
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from avatar import protocol as p
+from avatar.gateway import protocol as p
 from bus.events import Card
 from tests.web.browser import accessibility_faults, until
 from tests.web.kiosk_page import CARDS, CHOICES, YES_OR_NO, caption, enter

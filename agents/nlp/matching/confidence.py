@@ -1,7 +1,7 @@
 """From how like a question each row is, to the chance that a row is the right one.
 
 The weights are those of two logistic regressions, on kiosks of 1 to 150 rows with 1 to 34 examples
-each. scripts/eval_intents.py shows how well the result matches the share of right answers.
+each. eval_intents.py shows how well the result matches the share of right answers.
 """
 
 import math
@@ -42,7 +42,7 @@ class Likeness:
 
 
 @dataclass(frozen=True)
-class Match:
+class Ranking:
     """The rows and skills that a question may be for."""
 
     chances: tuple[tuple[str, float], ...] = ()  # Best first.

@@ -24,7 +24,7 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Scale:
-    """A logistic curve. `scripts/eval_documents.py` shows how well it holds."""
+    """A logistic curve. `scripts/evaluations/eval_documents.py` shows how well it holds."""
 
     max_lead: float  # A larger lead proves no more.
     weights: tuple[float, ...]  # Of `Evidence.terms`, in order.

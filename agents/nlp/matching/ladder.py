@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from agents.nlp.language.lexicon import content_words, plain
 from agents.nlp.language.meaning import corrected, without_declined
 from agents.nlp.language.quantities import holds_quantity
-from agents.nlp.matching.confidence import Match
+from agents.nlp.matching.confidence import Ranking
 from agents.nlp.matching.finding import Finding
 from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.matching.overlap import stems
-from agents.nlp.matching.plan import Part, Plan
+from agents.nlp.matching.plan import Plan, PlanPart
 from agents.nlp.matching.search import Search
 from agents.nlp.matching.splitting import split
 from agents.nlp.matching.urgency import find_urgent
@@ -58,7 +58,7 @@ class Ladder:
         self._speller = knowledge.speller if use_model else None
         self._threshold = knowledge.settings.threshold
 
-    def urgent(self, text: str) -> Part | None:
+    def urgent(self, text: str) -> PlanPart | None:
         """Urgent rows are found here or not at all, so call this first."""
         if not self._knowledge.urgent:
             return None
@@ -67,7 +67,7 @@ class Ladder:
         if found is None:
             return None
         self.steps.append(f"urgent: {found[0]} {found[1]:.2f}")
-        return Part(text, "intent", found[1], found[0])
+        return PlanPart(text, "intent", found[1], found[0])
 
     def plan(self, asked: str, topic: Topic | None = None) -> Plan:
         search, lexicon = self.search, self._knowledge.lexicon
@@ -85,7 +85,7 @@ class Ladder:
         if not meant:
             self.steps.append("declined")
             declined = Reply(text=self._knowledge.phrases["declined"])
-            return (Part(asked, confidence=1.0, reply=declined),)
+            return (PlanPart(asked, confidence=1.0, reply=declined),)
         is_whole = search.example_of(meant)
         pieces = [meant] if is_whole else split(meant, self._knowledge, self._match)
         if len(pieces) > 1:
@@ -102,15 +102,15 @@ class Ladder:
     def _mended(self, text: str) -> str:
         return self._speller.mended(text) if self._speller else text
 
-    def _match(self, text: str) -> Match:
+    def _match(self, text: str) -> Ranking:
         return self.search.by_examples(self._mended(text))
 
-    def _part(self, asked: str, meant: str, odds: float = 1.0) -> Part:
+    def _part(self, asked: str, meant: str, odds: float = 1.0) -> PlanPart:
         """Values are read from what was `asked`, and the answer is found by what was `meant`."""
         mended = self._mended(meant)
         match = self.search.by_everything(mended, odds)
         self.steps.append(f"{match.level}: {match.answer or 'none'} {match.confidence:.2f}")
-        row = Part(asked, match.level, match.confidence, match.answer, offers=_offers(match))
+        row = PlanPart(asked, match.level, match.confidence, match.answer, offers=_offers(match))
         row = replace(row, is_sure=match.confidence >= self._threshold and bool(match.answer))
         if match.similarity == 1 and match.answer in self._knowledge.rows:
             return row
@@ -133,36 +133,36 @@ class Ladder:
             self.steps.append("llm: deferred")
             otherwise = quoted.reply if quoted.is_sure else None
             passages, tools = tuple(passage for passage, _ in found), self._tools(mended)
-            return Part(
+            return PlanPart(
                 asked, "llm", self._threshold, reply=otherwise, passages=passages, tools=tools
             )
         if quoted.is_sure:
             return quoted
-        return max(offers, key=lambda part: part.confidence, default=Part(asked))
+        return max(offers, key=lambda part: part.confidence, default=PlanPart(asked))
 
-    def _found(self, asked: str, finding: Finding | None) -> Part:
+    def _found(self, asked: str, finding: Finding | None) -> PlanPart:
         if finding is None:
-            return Part(asked, is_sure=False)
+            return PlanPart(asked, is_sure=False)
         level, confidence = finding.reply.level or "table", finding.confidence
         self.steps.append(f"{level}: {finding.place} {confidence:.2f}")
         is_sure = round(confidence + _FINDING_ALLOWANCE, 3) >= self._threshold
-        part = Part(asked, level, confidence, reply=finding.reply, is_sure=is_sure)
+        part = PlanPart(asked, level, confidence, reply=finding.reply, is_sure=is_sure)
         return replace(part, question_back=finding.question_back)
 
-    def _follow_up(self, fragment: str, topic: Topic) -> Part | None:
+    def _follow_up(self, fragment: str, topic: Topic) -> PlanPart | None:
         """The answer to "And on Sundays?", if the earlier question gives it one."""
         knowledge, vector = self._knowledge, self.search.vector(fragment)
         found = knowledge.tables.look_up(fragment, vector, self._now, topic.question)
         if (listed := self._found(fragment, found)).is_sure:
             return listed
-        same = Part(fragment, "intent", self._threshold, topic.answer, topic.question)
+        same = PlanPart(fragment, "intent", self._threshold, topic.answer, topic.question)
         skill = knowledge.skills.get(topic.answer)
         if skill and holds_argument(fragment, skill, knowledge.lexicon):
             return replace(same, confidence=1.0)
         for text in (f"{topic.question.rstrip('?. ')} {fragment}", fragment):
             match = self.search.by_everything(self._mended(text))
             if match.confidence >= self._threshold and match.answer != topic.answer:
-                return Part(fragment, "intent", match.confidence, match.answer, topic.question)
+                return PlanPart(fragment, "intent", match.confidence, match.answer, topic.question)
         row = knowledge.rows.get(topic.answer)
         if row is None or row.id in self.search.closed:
             return None
@@ -179,14 +179,14 @@ class Ladder:
         return tuple(name for name in best if scores[name] >= _MIN_TOOL_SIMILARITY)
 
 
-def _offers(match: Match) -> tuple[str, ...]:
+def _offers(match: Ranking) -> tuple[str, ...]:
     fitting = [(answer, each) for answer, each in match.chances if each >= _MIN_OTHER_OFFER]
     fitting = fitting[: _MOST_OFFERS if match.similarity >= _MIN_CHOICE_SIMILARITY else 1]
     # Several that are alike split their chance, so it is their sum that counts.
     return tuple(dict(fitting)) if sum(each for _, each in fitting) >= _MIN_OFFER else ()
 
 
-def _sure(part: Part) -> Part:
+def _sure(part: PlanPart) -> PlanPart:
     """There is no asking back about one part of several."""
     if part.is_sure:
         return part
@@ -194,4 +194,4 @@ def _sure(part: Part) -> Part:
         part.question_back and not part.question_back.asks
     ):  # A table's answer, for want of a better.
         return replace(part, reply=part.question_back, is_sure=True)
-    return Part(part.text)
+    return PlanPart(part.text)

@@ -6,7 +6,7 @@ from agents.nlp.matching.passages import Passage
 from bus.events import Level, Reply
 
 
-class Part(msgspec.Struct, frozen=True, omit_defaults=True):
+class PlanPart(msgspec.Struct, frozen=True, omit_defaults=True):
     """One question of a request."""
 
     text: str
@@ -23,7 +23,7 @@ class Part(msgspec.Struct, frozen=True, omit_defaults=True):
     tools: tuple[str, ...] = ()  # The skills that a language model may call.
 
 
-Plan = tuple[Part, ...]
+Plan = tuple[PlanPart, ...]
 
 
 def to_token(plan: Plan) -> str:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from agents.nlp.language.asking import lacks_kind
 from agents.nlp.language.lexicon import Lexicon, content_words, holds, plain, says, starts, without
 from agents.nlp.language.meaning import affirmed, is_refusal
-from agents.nlp.matching.confidence import Match, chance, shares, with_odds
+from agents.nlp.matching.confidence import Ranking, chance, shares, with_odds
 from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.matching.mentions import mentions
 from agents.nlp.matching.vocabulary import stem
@@ -43,7 +43,7 @@ class Search:
         self._rows = knowledge.intents if use_model else None
         self._embedder = knowledge.embedder if use_model else None
         self._vectors: dict[str, Vectors] = {}
-        self._matches: dict[str, Match] = {}
+        self._matches: dict[str, Ranking] = {}
 
     def close(self, answers: set[str]) -> None:
         self.closed = self.closed | answers
@@ -67,12 +67,12 @@ class Search:
         current = [answer for answer in current if answer in self._knowledge.dated] or current
         return current[0] if len(current) == 1 else ""
 
-    def by_examples(self, text: str) -> Match:
+    def by_examples(self, text: str) -> Ranking:
         if text not in self._matches:
             self._matches[text] = self._by_examples(text)
         return self._matches[text]
 
-    def by_everything(self, text: str, prior_odds: float = 1.0) -> Match:
+    def by_everything(self, text: str, prior_odds: float = 1.0) -> Ranking:
         """`prior_odds` favour the best row, unless the question clearly names another thing."""
         match = self.by_examples(text)
         if match.similarity == 1:
@@ -118,16 +118,16 @@ class Search:
             self._vectors[text] = self._embedder.embed(text)
         return self._vectors[text]
 
-    def _by_examples(self, text: str) -> Match:
+    def _by_examples(self, text: str) -> Ranking:
         if answer := self.example_of(text):
-            return Match(((answer, 1.0),), 1.0, 1.0)
+            return Ranking(((answer, 1.0),), 1.0, 1.0)
         if self._rows is None:
-            return Match()
+            return Ranking()
         found = dict(self._rows.candidates(plain(text), self._embed(text), self.closed))
         excluded = self._excluded(text, found)
         ranked = [answer for answer in found if answer not in excluded]
         if not ranked:
-            return Match()
+            return Ranking()
         split = shares([found[answer] for answer in ranked])
         seasonal = [answer for answer in ranked[:2] if answer in self._knowledge.dated]
         if len(seasonal) == 1 and len(split) > 1 and split[0] < _CLEAR:
@@ -139,7 +139,7 @@ class Search:
         rivals = [min(confidence, in_scope * share, 1 - confidence) for share in split[1:]]
         similarity = self.similarity(ranked[0], text) + _COVERAGE_SHARE * best.coverage
         chances = tuple(zip(ranked, (confidence, *rivals), strict=True))
-        return Match(chances, min(similarity, 0.999), in_scope)
+        return Ranking(chances, min(similarity, 0.999), in_scope)
 
     def _excluded(self, text: str, answers: Iterable[str]) -> set[str]:
         """The rows that have a question in their `not` column which is nearer than any example."""

@@ -14,7 +14,7 @@ from agents.nlp.language.lexicon import (
     starts,
     without,
 )
-from agents.nlp.matching.confidence import Match
+from agents.nlp.matching.confidence import Ranking
 from agents.nlp.matching.knowledge import Knowledge
 
 Span = tuple[int, int]
@@ -33,7 +33,7 @@ _SOMEWHAT_BLURRED = 0.17
 _FAR_WEAKER = 0.2
 
 
-def split(text: str, knowledge: Knowledge, match: Callable[[str], Match]) -> list[str]:
+def split(text: str, knowledge: Knowledge, match: Callable[[str], Ranking]) -> list[str]:
     """Cuts wherever it could, then joins up again the pieces that are no request alone."""
     pieces = _Pieces(text, knowledge, match)
     spans = pieces.spans
@@ -43,7 +43,7 @@ def split(text: str, knowledge: Knowledge, match: Callable[[str], Match]) -> lis
 
 
 class _Pieces:
-    def __init__(self, text: str, knowledge: Knowledge, match: Callable[[str], Match]) -> None:
+    def __init__(self, text: str, knowledge: Knowledge, match: Callable[[str], Ranking]) -> None:
         self.spans = _cut(text, knowledge.lexicon)
         self._text = text
         self._lexicon = knowledge.lexicon
@@ -73,7 +73,7 @@ class _Pieces:
     def _words(self, span: Span) -> str:
         return plain(self._text[slice(*span)])
 
-    def _matched(self, span: Span) -> Match:
+    def _matched(self, span: Span) -> Ranking:
         return self._match(self._text[slice(*span)])
 
     def _is_one_sentence(self, left: Span, right: Span) -> bool:

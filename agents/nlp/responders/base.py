@@ -6,7 +6,7 @@ from typing import Protocol
 
 from agents.nlp.briefing import Briefing, ToolUse
 from agents.nlp.matching.knowledge import Knowledge
-from agents.nlp.matching.plan import Part
+from agents.nlp.matching.plan import PlanPart
 from agents.nlp.responders.sheet import Replies
 from agents.nlp.responders.skills.declaration import Request
 from bus.events import ToolCall
@@ -37,8 +37,8 @@ class Responder(Protocol):
     streams: bool
     """Its pieces are said as they come. Otherwise it gives one, to be joined with other parts'."""
 
-    def takes(self, part: Part, knowledge: Knowledge) -> bool: ...
+    def takes(self, part: PlanPart, knowledge: Knowledge) -> bool: ...
 
-    def respond(self, part: Part, occasion: Occasion) -> AsyncGenerator[Reply]:
+    def respond(self, part: PlanPart, occasion: Occasion) -> AsyncGenerator[Reply]:
         """Yields nothing if it has no answer, and the part then gets what the sheet can say."""
         ...

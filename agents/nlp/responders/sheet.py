@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from agents.nlp.content import Row
 from agents.nlp.matching.knowledge import Knowledge
-from agents.nlp.matching.plan import Part, Plan, to_token
+from agents.nlp.matching.plan import Plan, PlanPart, to_token
 from bus.events import Card, Level, Option, Reply
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ class Replies:
             return self._deferred(plan)
         return self.joined([self.of_part(part) for part in plan])
 
-    def of_part(self, part: Part) -> Reply:
+    def of_part(self, part: PlanPart) -> Reply:
         """The best that can be said with no skill and no language model."""
         if part.answer in self._knowledge.rows:
             return self._of_row(self._knowledge.rows[part.answer], part)
@@ -45,15 +45,17 @@ class Replies:
 
     def goodbye(self) -> Reply:
         rows = [answer for answer in self._knowledge.farewells if self._is_open(answer)]
-        return self.of_plan((Part("", "intent", 1, rows[0]),)) if rows else self.phrase("goodbye")
+        return (
+            self.of_plan((PlanPart("", "intent", 1, rows[0]),)) if rows else self.phrase("goodbye")
+        )
 
-    def question_back(self, part: Part) -> Reply | None:
+    def question_back(self, part: PlanPart) -> Reply | None:
         """Asks which of the answers that fit was meant. A no leads to the staff."""
         if part.question_back or not part.offers:
             return part.question_back and replace(part.question_back, speed=self._speed)
         options = self._numbered(part.offers, part.text)
         labels = [option.label for option in options]
-        none = Option(id="no", label=self._phrases["no"], reply=self.of_part(Part(part.text)))
+        none = Option(id="no", label=self._phrases["no"], reply=self.of_part(PlanPart(part.text)))
         is_choice = len(options) > 1
         if is_choice:
             labels = [label if label[-1] in ".?!" else f"{label}." for label in labels]
@@ -124,7 +126,7 @@ class Replies:
             needs=_distinct(skill.needs for skill in used),
         )
 
-    def _of_row(self, row: Row, part: Part) -> Reply:
+    def _of_row(self, row: Row, part: PlanPart) -> Reply:
         reply = Reply(
             text=row.answer,
             answers=(row.id,),
@@ -163,13 +165,13 @@ class Replies:
             if self._is_open(answer)
         )
 
-    def _branch(self, word: str, answer: str, part: Part) -> Option:
+    def _branch(self, word: str, answer: str, part: PlanPart) -> Option:
         leads_on = self._is_open(answer)
         reply = self._option(answer, part.text).reply if leads_on else self.phrase("declined")
         return Option(id=word, label=self._phrases[word], reply=reply)
 
     def _option(self, answer: str, asked: str) -> Option:
-        plan = (Part(asked, "intent", 1.0, answer),)
+        plan = (PlanPart(asked, "intent", 1.0, answer),)
         row = self._knowledge.rows.get(answer)
         # Rows may lead to each other in a circle, so only one step is prepared.
         reply = self._deferred(plan) if row and row.links else self.of_plan(plan)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from agents.nlp.briefing import Briefing, ToolUse
 from agents.nlp.matching.knowledge import Knowledge
-from agents.nlp.matching.plan import Part, from_token
+from agents.nlp.matching.plan import PlanPart, from_token
 from agents.nlp.responders.base import Occasion, Responder
 from agents.nlp.responders.sheet import Replies
 from agents.nlp.responders.skills.declaration import Request
@@ -78,18 +78,18 @@ class Thought:
                 waiting.append(reply)
         self._say(self._closing(waiting), last=True)
 
-    def _responder(self, part: Part, *, streams: bool) -> Responder | None:
+    def _responder(self, part: PlanPart, *, streams: bool) -> Responder | None:
         able = (each for each in self._responders if each.takes(part, self._occasion.knowledge))
         return next((each for each in able if each.streams == streams), None)
 
-    async def _whole(self, part: Part) -> Reply:
+    async def _whole(self, part: PlanPart) -> Reply:
         responder = self._responder(part, streams=False)
         given = (
             [each async for each in responder.respond(part, self._occasion)] if responder else []
         )
         return given[0] if given else self._replies.of_part(part)
 
-    async def _stream(self, part: Part, waiting: list[Reply]) -> bool:
+    async def _stream(self, part: PlanPart, waiting: list[Reply]) -> bool:
         """Says a streamed answer, after the answers that are `waiting`. False if none came."""
         responder = self._responder(part, streams=True)
         if responder is None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from agents.nlp.language.lexicon import plain
 from agents.nlp.language.quantities import ANY_DAY, NotUnderstood
 from agents.nlp.matching.knowledge import Knowledge
-from agents.nlp.matching.plan import Part, Plan
+from agents.nlp.matching.plan import Plan, PlanPart
 from agents.nlp.responders.skills.arguments import values_in
 from agents.nlp.responders.skills.mishearing import Hearing, hear, listed_parameters
 from bus.events import Event, Reply, Transcript
@@ -87,10 +87,10 @@ def plan_heard(text: str, heard: Heard, plan: Callable[[str], Plan], knowledge: 
     return best
 
 
-def _examples_like(text: str, knowledge: Knowledge) -> list[tuple[Part, float]]:
+def _examples_like(text: str, knowledge: Knowledge) -> list[tuple[PlanPart, float]]:
     """A row's very question is asked far more often than an odd one that sounds like it."""
     return [
-        (Part(text, "intent", 1, answer), alike)
+        (PlanPart(text, "intent", 1, answer), alike)
         for words, alike in knowledge.sound_alikes.of(text)
         for answer in knowledge.owners.get(plain(words), ())
         if answer in knowledge.rows and answer not in knowledge.dated
@@ -98,15 +98,15 @@ def _examples_like(text: str, knowledge: Knowledge) -> list[tuple[Part, float]]:
     ]
 
 
-def _is_answer(part: Part) -> bool:
+def _is_answer(part: PlanPart) -> bool:
     return part.is_sure and bool(part.answer or part.reply)
 
 
-def _asking(part: Part, *answers: str) -> Part:
+def _asking(part: PlanPart, *answers: str) -> PlanPart:
     return replace(part, is_sure=False, offers=tuple(dict.fromkeys(filter(None, answers)))[:3])
 
 
-def _meaning(part: Part, knowledge: Knowledge) -> object:
+def _meaning(part: PlanPart, knowledge: Knowledge) -> object:
     if skill := knowledge.skills.get(part.answer):
         try:
             return skill.id, frozenset(
@@ -130,21 +130,23 @@ def _with_values(text: str, plan: Plan, heard: Heard, knowledge: Knowledge) -> P
     if len(fitting) == 1:
         chance = max(_EXPLAINED_CHANCE, *(part.confidence for part in plan if part.answer), 0)
         is_sure = chance >= knowledge.settings.threshold
-        plan = (Part(text, "intent", chance, fitting[0], offers=(fitting[0],), is_sure=is_sure),)
+        plan = (
+            PlanPart(text, "intent", chance, fitting[0], offers=(fitting[0],), is_sure=is_sure),
+        )
     parts = tuple(_checked(part, heard, knowledge) for part in plan)
     if len(parts) == 1:
         return parts
     again = Reply(
         text=knowledge.phrases["fallback"]
     )  # There is no asking back about one part of several.
-    return tuple(part if part.is_sure else Part(part.text, reply=again) for part in parts)
+    return tuple(part if part.is_sure else PlanPart(part.text, reply=again) for part in parts)
 
 
 def _is_plainly_for(skill: str, plan: Plan, hearing: Hearing) -> bool:
     return hearing.explained == 1 and plan[0].offers == (skill,)
 
 
-def _checked(part: Part, heard: Heard, knowledge: Knowledge) -> Part:
+def _checked(part: PlanPart, heard: Heard, knowledge: Knowledge) -> PlanPart:
     skill = knowledge.skills.get(part.answer)
     if not (skill and listed_parameters(skill)):
         return part

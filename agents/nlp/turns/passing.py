@@ -3,7 +3,7 @@
 from agents.nlp.dialogue import Context
 from agents.nlp.language.lexicon import ends, plain
 from agents.nlp.matching.knowledge import Knowledge
-from agents.nlp.matching.plan import Part, to_token
+from agents.nlp.matching.plan import PlanPart, to_token
 from agents.nlp.matching.search import Search
 from agents.nlp.turns.completeness import DOUBTFUL, FINISHED, UNFINISHED
 from agents.nlp.turns.labels import bare_label
@@ -27,7 +27,7 @@ def passed_on(
         if knowledge.content.passages:
             vector = Search(knowledge, set(), use_model=use_model).vector(text)
             found = [passage for passage, _ in knowledge.passages.search(text, vector)]
-        part = Part(text, "llm", 1.0, passages=tuple(found), tools=tuple(knowledge.skills))
+        part = PlanPart(text, "llm", 1.0, passages=tuple(found), tools=tuple(knowledge.skills))
         reply = Reply(level="llm", deferred=to_token((part,)))
     if text.endswith(("...", "…", ",", "-")) or ends(lexicon.dangling, words):
         done = UNFINISHED

@@ -9,7 +9,7 @@ from agents.nlp.dialogue import Context
 from agents.nlp.language.lexicon import content_words, holds, plain, says, starts, without
 from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.matching.ladder import Ladder
-from agents.nlp.matching.plan import Part
+from agents.nlp.matching.plan import PlanPart
 from agents.nlp.responders.sheet import Replies
 from agents.nlp.turns.calls import within_call
 from agents.nlp.turns.completeness import DOUBTFUL, FINISHED, bare_completeness, completeness
@@ -212,7 +212,9 @@ class _Reading:
         least = 1 if says(self._lexicon.murmur, self._words) else _MIN_BARE_SIMILARITY
         if match.confidence < self._knowledge.settings.threshold or match.similarity < least:
             return None
-        return self._replies.of_plan((Part(self._text, "intent", match.confidence, match.answer),))
+        return self._replies.of_plan(
+            (PlanPart(self._text, "intent", match.confidence, match.answer),)
+        )
 
     def _request(self, heard: Heard | None) -> Proposal:
         planner = partial(self._ladder.plan, topic=self._context.topic)

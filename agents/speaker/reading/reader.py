@@ -12,7 +12,7 @@ from languages.packs import pack
 _language = cache(Language)
 
 
-class Reader:
+class TextReader:
     def __init__(self, language_code: str, pronounce: Mapping[str, str]) -> None:
         language = _language(pack(language_code))
         self._rules = [

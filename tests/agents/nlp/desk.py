@@ -3,9 +3,9 @@
 from datetime import datetime
 
 from avatar.drivers.virtual import VirtualDriver
-from avatar.gateway.stage import StageAgent
+from avatar.factories import recipe
+from avatar.gateway.presenter import PresenterAgent
 from avatar.kiosk.folder import open_kiosk
-from avatar.lineup import recipe
 from bus.events import Decision, Status, TypedText
 from models.runtime import Runtime
 
@@ -28,7 +28,7 @@ class Desk:
         self.events = []
         self.nlp = agents.get("nlp")
         self.driver = VirtualDriver(
-            {"gateway": StageAgent(), **agents}, self.events.append, session
+            {"gateway": PresenterAgent(), **agents}, self.events.append, session
         )
         self.driver.publish(Status(down=("speaker",)))
 

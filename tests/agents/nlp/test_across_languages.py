@@ -10,11 +10,11 @@ import pytest
 from agents.nlp.language.lexicon import lexicon
 from agents.nlp.matching.tables import Tables
 from avatar.commands.ask import answer
-from avatar.drivers.seat import ARBITRATOR
+from avatar.drivers.stamping import ARBITRATOR
 from avatar.drivers.virtual import VirtualDriver
+from avatar.factories import recipe
 from avatar.kiosk.content import read_content
 from avatar.kiosk.folder import open_kiosk
-from avatar.lineup import recipe
 from bus.events import Decision, TypedText
 from models.runtime import Runtime
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from avatar.api import Replayer
-from avatar.checking import Review
+from avatar.commands.review import Review
 from bus.events import Gesture, Introduction, Presence, StartOver
 from tests.agents.nlp.model_server import CUT, HANG, ModelServer, server_settings
 from tests.agents.nlp.test_llm import CALL, SKILLS, texts

@@ -2,7 +2,7 @@
 
 import pytest
 
-from avatar.drivers.seat import ARBITRATOR
+from avatar.drivers.stamping import ARBITRATOR
 from avatar.drivers.virtual import VirtualDriver
 from bus.events import (
     Decision,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from avatar.checking import Review
+from avatar.commands.review import Review
 from bus.events import Decision, LanguageChoice, StartOver
 from tests.agents.nlp.desk import Desk, load_agents
 

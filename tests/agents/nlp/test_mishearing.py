@@ -3,7 +3,7 @@
 import pytest
 
 from bus.events import Alternative, Transcript
-from scripts.eval_orders import KIOSK
+from scripts.evaluations.eval_orders import KIOSK
 from tests.agents.nlp.desk import Desk, load_agents
 
 

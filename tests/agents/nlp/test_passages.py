@@ -2,9 +2,9 @@ import pytest
 
 from agents.nlp.language.lexicon import lexicon
 from agents.nlp.matching.passages import Passage, Passages
+from avatar.factories import nlp
 from avatar.kiosk.content import read_whole_content
 from avatar.kiosk.folder import open_kiosk
-from avatar.lineup import nlp
 from tests.agents.nlp.desk import Desk, load_agents
 
 SHEET = "id,questions,answer\ntoilets,Where are the toilets?,By the lifts.\n"

@@ -8,9 +8,9 @@ import pytest
 from agents.nlp.dialogue import Context
 from agents.nlp.language.identifying import Identifier
 from agents.nlp.turns.revisions import Draft
+from avatar.factories import nlp
 from avatar.kiosk.content import folder_cache, read_whole_content
 from avatar.kiosk.folder import open_kiosk
-from avatar.lineup import nlp
 from bus.core import Job, Tick, Timer
 from bus.events import Decision, Reply, TypedText
 

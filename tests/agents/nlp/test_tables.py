@@ -4,7 +4,7 @@ import pytest
 
 from agents.nlp.language.lexicon import lexicon
 from agents.nlp.matching.tables import Tables
-from avatar.checking import Review
+from avatar.commands.review import Review
 from avatar.errors import InputError
 from avatar.kiosk.content import kiosk_names, read_content
 from avatar.kiosk.folder import open_kiosk

@@ -1,11 +1,11 @@
 import pytest
 
-from agents.speaker.reading.reader import Reader
+from agents.speaker.reading.reader import TextReader
 from agents.speaker.sentences import LONGEST_CHARS, sentences
 
 
 def split(text, language="en"):
-    return [" ".join(sentence.written) for sentence in sentences(text, Reader(language, {}))]
+    return [" ".join(sentence.written) for sentence in sentences(text, TextReader(language, {}))]
 
 
 @pytest.mark.parametrize(
@@ -37,6 +37,6 @@ def test_a_long_sentence_is_cut_after_a_clause():
 
 @pytest.mark.parametrize("text", ["word " * 400, "x" * 2000, "a, " + "long " * 100])
 def test_no_part_is_too_long_and_no_word_is_lost(text):
-    parts = sentences(text, Reader("en", {}))
+    parts = sentences(text, TextReader("en", {}))
     assert [word for part in parts for word in part.written] == text.split()
     assert max(len(" ".join(part.spoken)) for part in parts) <= LONGEST_CHARS

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import soxr
 
-from agents.voice.ear import Ear
 from agents.voice.frame import SAMPLES_PER_MS
+from agents.voice.frontend import Frontend
 from agents.voice.gate import VoiceGate
 from bus.events import Audio, PlayedAudio
 from models.silero import SileroStream, load_silero
@@ -38,7 +38,7 @@ def voices(runtime):
     network = load_silero(runtime)
 
     def listen(heard, played=()):
-        ear, gate, changes = Ear(SileroStream(network), half_duplex=False), VoiceGate(), []
+        ear, gate, changes = Frontend(SileroStream(network), half_duplex=False), VoiceGate(), []
         chunks = [
             PlayedAudio(pcm=to_pcm(np.asarray(played)), start_ms=0, end_ms=1),
             Audio(pcm=to_pcm(heard + np.resize(HISS, len(heard))), start_ms=0, end_ms=1),

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from agents.voice.frame import SAMPLES_PER_MS
+from avatar.factories import voice
 from avatar.gateway.microphone import Microphone
 from avatar.kiosk.folder import open_kiosk
-from avatar.lineup import voice
 from bus.events import Decision, PlayedAudio, Transcript, VoiceActivity
 from tests.agents.voice.room import (
     HISS,

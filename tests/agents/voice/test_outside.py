@@ -1,8 +1,8 @@
 """The voice agent with a recognition server, in a simulated room."""
 
 from agents.voice.outside import OutsideCore
+from avatar.factories import voice
 from avatar.kiosk.folder import open_kiosk
-from avatar.lineup import voice
 from bus.core import Job
 from tests.agents.voice.room import Room, at_level
 from tests.audio_server import audio_server

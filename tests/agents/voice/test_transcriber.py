@@ -12,7 +12,7 @@ from avatar.kiosk.expected import expectation
 from avatar.kiosk.versions import Versions
 from bus.events import Card, Decision
 from models.recognition import Hypothesis
-from scripts.eval_orders import KIOSK
+from scripts.evaluations.eval_orders import KIOSK
 
 SPEECH = [Frame(32 * at, np.zeros(512, np.float32), 1.0, -20, -60) for at in range(80)]
 

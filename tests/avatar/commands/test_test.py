@@ -7,7 +7,7 @@ import typer
 from avatar.commands import test as command
 from avatar.commands.ask import ask
 from avatar.errors import InputError
-from avatar.fetching import fetch_models
+from avatar.factories.fetching import fetch_models
 from avatar.kiosk.folder import CONFIGS, open_kiosk
 from avatar.testing.cases import read_visits
 from avatar.testing.wanted import judge, parse_wanted

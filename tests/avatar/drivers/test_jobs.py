@@ -8,7 +8,7 @@ import pytest
 
 from avatar.drivers.lanes import Lane, Lanes, RunningJob
 from avatar.drivers.virtual import VirtualDriver
-from avatar.loop import run_loop
+from avatar.processes.loop import run_loop
 from bus.core import Agent, Cancel, Done, Failed, Job, Part, Tick, Timer
 from bus.events import Event, Status
 

@@ -12,12 +12,12 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from avatar.drivers.seat import Stamper, hears, is_superseded
+from avatar.drivers.stamping import Stamper, hears, is_superseded
 from avatar.drivers.virtual import _results
 from avatar.gateway import session as session_module
 from avatar.gateway.observer import Observer
-from avatar.gateway.roster import Roster
 from avatar.gateway.session import Session
+from avatar.gateway.workers import Roster
 from avatar.kiosk.settings import Settings
 from bus.core import Agent, Job, Tick, Timer
 from bus.events import (

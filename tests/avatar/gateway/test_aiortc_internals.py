@@ -4,7 +4,7 @@ import numpy as np
 from aiortc import RTCConfiguration, RTCPeerConnection
 from aiortc.rtp import RtpPacket
 
-from avatar import protocol
+from avatar.gateway import protocol
 from avatar.gateway.aiortc_internals import PromptBuffer, remove_audio_delay
 from avatar.gateway.playout import SpeechChunk
 from avatar.gateway.speech_track import SpeechTrack

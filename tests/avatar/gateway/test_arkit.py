@@ -2,7 +2,7 @@
 
 import pytest
 
-from avatar import protocol
+from avatar.gateway import protocol
 from avatar.gateway.arkit import Animator
 from avatar.gateway.playout import SpeechChunk
 from bus.events import Viseme

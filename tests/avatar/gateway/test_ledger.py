@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from avatar import protocol
+from avatar.gateway import protocol
 from bus.events import OperatorCommand, Presence, Selection, SessionEnd, Status, TypedText
 from tests.agents.nlp.desk import load_agents
 from tests.avatar.gateway.site import Site

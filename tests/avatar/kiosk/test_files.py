@@ -9,9 +9,9 @@ from aiortc.rtcicetransport import connection_kwargs
 
 from agents.nlp.matching.cache import Cache
 from avatar.errors import InputError
+from avatar.kiosk.avatar_model import DEFAULT_AVATAR, look_warnings
 from avatar.kiosk.documents import read_documents
 from avatar.kiosk.folder import open_kiosk
-from avatar.kiosk.look import DEFAULT_AVATAR, look_warnings
 from avatar.kiosk.matrix import matrix_warnings, read_matrix
 from avatar.kiosk.phrases import kiosk_phrases
 from avatar.kiosk.settings import IceServer

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from avatar.console.tally import Tally
+from avatar.console.question_counts import Tally
 from avatar.kiosk.folder import open_kiosk
 from avatar.kiosk.settings import RecordingSettings
 from avatar.research.retention import delete_old, recording_name

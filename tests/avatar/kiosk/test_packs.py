@@ -11,7 +11,7 @@ from agents.nlp.language.lexicon import lexicon
 from agents.nlp.language.quantities import read_day, read_time, with_digits
 from agents.nlp.language.sounds import similarity
 from agents.nlp.matching.tables import Tables
-from agents.speaker.reading.reader import Reader
+from agents.speaker.reading.reader import TextReader
 from avatar.errors import InputError
 from avatar.kiosk.content import read_content
 from avatar.kiosk.folder import CONFIGS, open_kiosk
@@ -51,7 +51,7 @@ def kiosk_with(folder, settings='language = "nl"', code="nl", **parts):
 
 
 def aloud(text, language):
-    return " ".join(" ".join(Reader(language, {}).read(text)).split())
+    return " ".join(" ".join(TextReader(language, {}).read(text)).split())
 
 
 def warnings(kiosk):

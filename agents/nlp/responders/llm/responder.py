@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from agents.nlp.matching.knowledge import Knowledge
-from agents.nlp.matching.plan import Part
+from agents.nlp.matching.plan import PlanPart
 from agents.nlp.responders.base import Occasion
 from agents.nlp.responders.llm.answering import Answering
 from agents.nlp.responders.llm.prompt import instructions
@@ -45,10 +45,10 @@ class ModelResponder:
         for server in self._servers if self._is_live else ():
             server.warm_up()
 
-    def takes(self, part: Part, knowledge: Knowledge) -> bool:
+    def takes(self, part: PlanPart, knowledge: Knowledge) -> bool:
         return part.level == "llm"
 
-    async def respond(self, part: Part, occasion: Occasion) -> AsyncGenerator[Reply]:
+    async def respond(self, part: PlanPart, occasion: Occasion) -> AsyncGenerator[Reply]:
         used: dict[str, Result] = {}
         clauses: asyncio.Queue[Reply | None] = asyncio.Queue()  # The answer's length bounds it.
 

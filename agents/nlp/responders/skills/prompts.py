@@ -9,7 +9,7 @@ from babel.dates import format_date
 from msgspec.structs import replace
 
 from agents.nlp.matching.knowledge import Knowledge
-from agents.nlp.matching.plan import Part, to_token
+from agents.nlp.matching.plan import PlanPart, to_token
 from agents.nlp.matching.tables.findings import stretches
 from agents.nlp.responders.skills.declaration import Parameter, Skill
 from agents.nlp.responders.skills.filling import CHANGING, CONFIRMING, Call
@@ -55,7 +55,7 @@ def _deferred(call: Call, skill: Skill) -> Reply:
     return Reply(
         answers=(skill.id,),
         level="intent",
-        deferred=to_token((Part(call.text, "intent", 1.0, skill.id, call=call.token()),)),
+        deferred=to_token((PlanPart(call.text, "intent", 1.0, skill.id, call=call.token()),)),
         needs=skill.needs if is_ready(call, skill) else (),
         key=key_of(call) if call.confirmed else "",
         private=is_private(skill),

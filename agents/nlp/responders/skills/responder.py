@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from agents.nlp.matching.knowledge import Knowledge
-from agents.nlp.matching.plan import Part
+from agents.nlp.matching.plan import PlanPart
 from agents.nlp.responders.base import Occasion
 from agents.nlp.responders.skills.calling import SkillCaller
 from agents.nlp.responders.skills.declaration import Request, Result, Skill
@@ -28,10 +28,10 @@ class SkillResponder:
         self.may_act = False
         self._caller = SkillCaller()
 
-    def takes(self, part: Part, knowledge: Knowledge) -> bool:
+    def takes(self, part: PlanPart, knowledge: Knowledge) -> bool:
         return part.answer in knowledge.skills
 
-    async def respond(self, part: Part, occasion: Occasion) -> AsyncGenerator[Reply]:
+    async def respond(self, part: PlanPart, occasion: Occasion) -> AsyncGenerator[Reply]:
         knowledge, replies = occasion.knowledge, occasion.replies
         skill, request = knowledge.skills[part.answer], _request(part, occasion)
         if part.call:
@@ -46,13 +46,13 @@ class SkillResponder:
         elif result := await self.call(skill, call.arguments(skill), part, occasion):
             reply = _said(result, skill, part, occasion)
         elif part.call:
-            reply = replies.of_part(Part(skill.description if is_private(skill) else call.text))
+            reply = replies.of_part(PlanPart(skill.description if is_private(skill) else call.text))
         else:
             return
         yield replace(reply, pending="" if part.call else None, private=is_private(skill))
 
     async def call(
-        self, skill: Skill, found: Mapping[str, Any], part: Part, occasion: Occasion
+        self, skill: Skill, found: Mapping[str, Any], part: PlanPart, occasion: Occasion
     ) -> Result | None:
         """A language model cannot make an acting skill run. It can only have it read back."""
         if skill.acts:
@@ -65,7 +65,7 @@ class SkillResponder:
         return await self._caller.call(skill, found, request, deadline_s)
 
     async def _act(self, call: Call, skill: Skill, request: Request, occasion: Occasion) -> Reply:
-        replies, part = occasion.replies, Part(call.text, "intent")
+        replies, part = occasion.replies, PlanPart(call.text, "intent")
         if not self.may_act:
             return _said(Result(occasion.knowledge.phrases["not_run"]), skill, part, occasion)
         occasion.report("tool_call", skill.id)
@@ -86,12 +86,12 @@ class SkillResponder:
         return replace(sorry, expression="sorry", unanswered=(skill.description,))
 
 
-def _request(part: Part, occasion: Occasion) -> Request:
+def _request(part: PlanPart, occasion: Occasion) -> Request:
     sensed, needs = occasion.request.evidence, occasion.knowledge.skills[part.answer].needs
     evidence = {name: cue for name, cue in sensed.items() if name in needs}
     return changed(occasion.request, text=part.text, evidence=evidence)
 
 
-def _said(result: Result, skill: Skill, part: Part, occasion: Occasion) -> Reply:
+def _said(result: Result, skill: Skill, part: PlanPart, occasion: Occasion) -> Reply:
     reply = occasion.replies.plain(result.text, part.level)
     return replace(reply, answers=(skill.id,), cards=result.cards, expression=result.expression)

@@ -1,5 +1,5 @@
 // biome-ignore-all format: generated
-/** Made by scripts/make_message_types.py from avatar/protocol.py. Change that, and run it again. */
+/** Made by make_message_types.py from avatar/gateway/protocol.py. Change that, and run it again. */
 
 /** Something to show. Cards stand in a row, from the visitor's left to their right. */
 export interface Card {

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.speaker.reading.reader import Reader
+from agents.speaker.reading.reader import TextReader
 from languages.packs import BUILT_IN
 
 
 def aloud(text, language="en", pronounce=None):
-    words = Reader(language, pronounce or {}).read(text)
+    words = TextReader(language, pronounce or {}).read(text)
     assert len(words) == len(text.split())
     return re.sub(" (?=[,.])", "", " ".join(" ".join(words).split()))
 
@@ -188,7 +188,7 @@ FRAGMENTS = [
 
 @settings(max_examples=400)
 @given(
-    st.sampled_from([Reader(code, {}) for code in BUILT_IN]),
+    st.sampled_from([TextReader(code, {}) for code in BUILT_IN]),
     st.lists(st.sampled_from(FRAGMENTS), max_size=30).map("".join) | st.text(),
 )
 def test_any_text_keeps_its_number_of_words(reader, text):

@@ -1,0 +1,1 @@
+"""Puts a whole engine together, for `avatar run` and for a program that embeds one."""

@@ -1,0 +1,1 @@
+"""Speed and memory. The files named bench_* are the ones to run."""
