@@ -30,7 +30,7 @@ _SOME_OTHER_SPEECH = 0.2
 _TELLING_LETTERS = 4  # The shorter words of a term, such as "of", are in all speech.
 _MOST_NEAR_MISSES = 6
 _PER_UNKNOWN_WORD = 1.0  # Log odds against a reading, for each word that the kiosk does not know.
-_FOR_AN_EXAMPLE = 1.0  # And for one that is an example question, word for word.
+_FOR_AN_EXAMPLE = 0.7  # And for one that is an example question, word for word.
 _LEAST_SHARE = 0.05
 
 

@@ -167,12 +167,13 @@ def _read_wordings(file: Path, titles: Sequence[str], kiosk: Kiosk) -> dict[str,
             for title, column in value.items():
                 entries[""].setdefault(key, {}).setdefault(title, {})
                 for inner, text in column.items():
-                    name, code = _split(inner, kiosk)
+                    name, code = _split_key(inner, kiosk)
                     columns = entries.setdefault(code, {}).setdefault(key, {})
                     columns.setdefault(title, {})[name] = text
         else:
-            name, code = _split(key, kiosk)
+            name, code = _split_key(key, kiosk)
             entries.setdefault(code, {})[name] = value
+    entries.pop(kiosk.settings.language, None)
     try:
         wordings = {code: msgspec.convert(each, _Wording) for code, each in entries.items()}
     except msgspec.ValidationError as error:
@@ -184,6 +185,12 @@ def _read_wordings(file: Path, titles: Sequence[str], kiosk: Kiosk) -> dict[str,
         for title, column in wording.columns.items():
             _check_blanks(f"{{{title}}} {column.say}", titles, str(file))
     return wordings
+
+
+def _split_key(key: str, kiosk: Kiosk) -> tuple[str, str]:
+    """A translation is still one when its language has become the default."""
+    name, _, code = key.rpartition("_")
+    return (name, code) if code == kiosk.settings.language else _split(key, kiosk)
 
 
 def _is_table(entry: object) -> bool:

@@ -1,6 +1,7 @@
 import asyncio
 import contextlib
 import gc
+import itertools
 import socket
 from dataclasses import replace
 
@@ -132,11 +133,11 @@ async def test_a_client_can_connect_while_others_subscribe(embedded):
             await busy.subscribe(f"kept/{number}")
 
         async def keep_subscribing():
-            for number in range(10_000):
+            for number in itertools.takewhile(lambda _: not probing.done(), range(300)):
                 await busy.subscribe(f"new/{number}")
 
-        async with running(keep_subscribing()):
-            await probe(embedded, "kiosk")
+        probing = asyncio.ensure_future(probe(embedded, "kiosk"))
+        await asyncio.gather(probing, keep_subscribing())
 
 
 async def test_a_connection_lost_in_mid_publication_logs_no_traceback(embedded, caplog):

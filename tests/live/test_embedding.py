@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+import structlog
 
 from avatar.api import Engine, InputError
 from tests.agents.nlp.model_server import ModelServer, server_settings
@@ -20,6 +21,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples" / "python"
 @pytest.fixture(autouse=True)
 def kiosk(tmp_path, monkeypatch):
     monkeypatch.setenv("AVATAR_STATE", str(tmp_path / "state"))
+    structlog.reset_defaults()  # As in a new program. A test that captures logs configures it.
     (tmp_path / "kiosk").mkdir()
     (tmp_path / "kiosk" / "kiosk.toml").write_text('[nlp]\nmode = "client"\n')
     return tmp_path / "kiosk"

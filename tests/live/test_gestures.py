@@ -40,7 +40,7 @@ def masked(picture):
     (face, *_) = Sight(Runtime()).look(frame(picture, 0), Scene(), Crowd(None, ())).faces
     ears, mouth = face.points[[234, 454], :2], face.points[14, :2]
     width = int(np.linalg.norm(ears[0] - ears[1]))
-    axes = (width * 2 // 5, width // 4)
+    axes = (int(0.32 * width), int(0.18 * width))
     return cv2.ellipse(picture, mouth.astype(int).tolist(), axes, 0, 0, 360, (225, 200, 160), -1)
 
 

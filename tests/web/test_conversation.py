@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 from avatar.api import Recording
 from tests.agents.vision.footage import swaying
 from tests.live.engine import AVATAR, Engine
+from tests.live.test_gestures import masked
 from tests.visitor import speak
 from tests.web.browser import (
     DEVICES,
@@ -78,7 +79,8 @@ def test_a_session_with_speech_a_gesture_and_a_killed_agent_verifies(data, tmp_p
     """The first question cuts the greeting short, and the thumb answers the reply."""
     question, silence = speak("Where is the cafe?", 48_000), np.zeros(2 * 48_000)
     microphone = microphone_flags(tmp_path, np.concatenate([silence, question]))
-    for index, picture in enumerate(swaying(cv2.imread(data / "vision/standing/up_06dc2d88.jpg"))):
+    visitor = masked(cv2.imread(data / "vision/standing/up_06dc2d88.jpg"))
+    for index, picture in enumerate(swaying(visitor)):
         cv2.imwrite(tmp_path / f"thumb{index}.jpg", picture)
     thumb = ("-loop", "1", "-framerate", "10", "-t", "2", "-i", tmp_path / "thumb%d.jpg")
     blinking = (*thumb, "-f", "lavfi", "-i", "color=d=1.5:s=640x480:r=10")

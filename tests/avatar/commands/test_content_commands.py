@@ -30,7 +30,9 @@ def test_a_new_kiosk_passes_its_check_and_answers(tmp_path):
 @pytest.mark.parametrize("name", ["museum", "rental"])
 def test_the_examples_pass_their_check_which_prints_the_matrix(name):
     checked = avatar("check", CONFIGS / name)
-    assert (checked.returncode, checked.stderr) == (0, "")
+    # A mirror of the hub may lack the voices of the further languages.
+    warnings = [line for line in checked.stderr.splitlines() if "shown as captions" not in line]
+    assert (checked.returncode, warnings) == (0, [])
     assert "stop_on_palm" in checked.stdout
 
 
