@@ -8,27 +8,27 @@ import threading
 from pathlib import Path
 
 import cv2
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from avatar.api import Recording
 from tests.agents.vision.footage import swaying
-from tests.live.engine import AVATAR, Engine
+from tests.live.engine import AVATAR, Engine, wait_until
 from tests.live.test_gestures import masked
 from tests.visitor import speak
 from tests.web.browser import (
     DEVICES,
     EARS,
+    FAKE_DEVICES,
     NO_WEBGL,
     camera_flag,
     chromium,
-    microphone_flags,
     new_page,
     until,
     visitor_flags,
 )
 from tests.web.lips import watch_lips
+from tests.web.test_visits import MOUTH, say
 
 ROOT = Path(__file__).parents[2]
 MODULE = "tests.web.test_conversation"
@@ -77,8 +77,7 @@ def test_the_lips_go_on_after_a_pause_and_an_interruption(engine, tmp_path):
 
 def test_a_session_with_speech_a_gesture_and_a_killed_agent_verifies(data, tmp_path):
     """The first question cuts the greeting short, and the thumb answers the reply."""
-    question, silence = speak("Where is the cafe?", 48_000), np.zeros(2 * 48_000)
-    microphone = microphone_flags(tmp_path, np.concatenate([silence, question]))
+    speak("Where is the cafe?", 48_000)  # The voice is loaded before the greeting begins.
     visitor = masked(cv2.imread(data / "vision/standing/up_06dc2d88.jpg"))
     for index, picture in enumerate(swaying(visitor)):
         cv2.imwrite(tmp_path / f"thumb{index}.jpg", picture)
@@ -89,13 +88,20 @@ def test_a_session_with_speech_a_gesture_and_a_killed_agent_verifies(data, tmp_p
     camera = camera_flag(tmp_path, "-i", tmp_path / "a.avi")
     with (
         Engine("--record", tmp_path / "visits") as engine,
-        chromium(*microphone, camera, *NO_WEBGL) as browser,
+        chromium(FAKE_DEVICES, camera, *NO_WEBGL) as browser,
         new_page(browser, permissions=DEVICES) as page,
     ):
+        page.add_init_script(MOUTH)
         page.goto(engine.url)
+        expect(page.locator("#activity")).to_have_text("Speaking")
+        say(page, "Where is the cafe?")
         expect(page.locator("#caption")).to_contain_text("soup")
         expect(page.locator("body")).to_contain_text("Recording")
-        engine.child("arbitrator").kill()
+        (arbitrator := engine.child("arbitrator")).kill()
+        arbitrator.wait()
+        wait_until(lambda: engine.child("arbitrator") and engine.is_ready(), "a new arbitrator")
+        expect(page.locator("#activity")).to_have_text("Ready")
+        say(page, "Where is the cafe?")
         expect(page.locator("#caption")).to_contain_text("ground floor")
         expect(page.locator("#caption")).to_contain_text("soup")
     files = list((tmp_path / "visits").glob("*.mcap"))

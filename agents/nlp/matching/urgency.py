@@ -7,6 +7,7 @@ from agents.nlp.language.lexicon import content_words, holds, plain
 from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.matching.overlap import stems
 from agents.nlp.matching.search import Search
+from agents.nlp.turns.labels import bare_label
 
 UNSURE = 0.5  # The certainty of a mere sign of an emergency, which is enough to ask.
 _MAX_CLAUSES = 4
@@ -33,6 +34,9 @@ def find_urgent(text: str, knowledge: Knowledge, search: Search) -> tuple[str, f
             if not content_words(plain(piece), knowledge.lexicon):
                 continue
             found = match(piece)
+            is_reply = bare_label(plain(piece), knowledge.lexicon, awaits_yes=True) != "request"
+            if is_reply and found.similarity < 1:  # To an embedding, "No!" is much like "Help!".
+                continue
             is_calm = piece.endswith("?") and found.similarity < _MIN_QUESTION_SIMILARITY
             is_like = found.in_scope >= _MIN_IN_SCOPE and found.confidence >= _MIN_CHANCE
             if found.answer in rows and is_like and not is_calm:

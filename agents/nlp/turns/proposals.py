@@ -114,8 +114,6 @@ class _Reading:
 
     def proposal(self, heard: Heard | None) -> Proposal:
         urgent = self._ladder.urgent(self._text)
-        if urgent and urgent.confidence < 1 and self._is_a_mere_reply():
-            urgent = None
         ordinary = self._naming(
             self._repetition() or self._goodbye() or self._bare() or self._request(heard)
         )
@@ -134,11 +132,6 @@ class _Reading:
             question_back=self._replies.is_it_urgent(reply, otherwise),
             steps=tuple(self._ladder.steps[:1]),
         )
-
-    def _is_a_mere_reply(self) -> bool:
-        """To an embedding, "No!" and "Stop!" are much like "Help!"."""
-        is_bare = bare_label(self._words, self._lexicon, awaits_yes=True) != "request"
-        return is_bare and not self._knowledge.keywords.named(self._text, ())
 
     def _goodbye(self) -> Proposal | None:
         lexicon = self._lexicon
