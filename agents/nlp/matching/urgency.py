@@ -35,7 +35,9 @@ def find_urgent(text: str, knowledge: Knowledge, search: Search) -> tuple[str, f
                 continue
             found = match(piece)
             is_reply = bare_label(plain(piece), knowledge.lexicon, awaits_yes=True) != "request"
-            if is_reply and found.similarity < 1:  # To an embedding, "No!" is much like "Help!".
+            is_interjection = is_reply or (piece != whole and " " not in piece)
+            # To an embedding, "No!" and "Now," are much like "Help!".
+            if is_interjection and found.similarity < 1:
                 continue
             is_calm = piece.endswith("?") and found.similarity < _MIN_QUESTION_SIMILARITY
             is_like = found.in_scope >= _MIN_IN_SCOPE and found.confidence >= _MIN_CHANCE

@@ -67,7 +67,10 @@ def test_a_bare_no_or_stop_is_no_cry_for_help(make_desk, words):
     assert not any(each.asks or each.urgent for each in desk.said())
 
 
-@pytest.mark.parametrize("words", ["The more proposals, the more credit.", "No, the third of May."])
+@pytest.mark.parametrize(
+    "words",
+    ["The more proposals, the more credit.", "No, the third of May.", "Now, the third of May."],
+)
 def test_words_that_are_like_no_row_raise_no_question_of_urgency(make_desk, words):
     desk = make_desk((CONFIGS / "reception/answers.csv").read_text())
     assert desk.ask(words).level == "handoff"
