@@ -1,5 +1,6 @@
-"""Silero's voice activity detector, one frame at a time."""
+"""Silero's voice activity detector."""
 
+from collections.abc import Sequence
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -30,10 +31,12 @@ class SileroStream:
         self._context = np.zeros(_CONTEXT_SAMPLES, np.float32)
         self._hidden = self._cell = np.zeros((1, 1, 128), np.float32)
 
-    def speech_probability(self, frame: NDArray[np.float32]) -> float:
-        samples = np.concatenate([self._context, frame])[None]
-        probability, self._hidden, self._cell = self._network.run(
+    def speech_probabilities(self, frames: Sequence[NDArray[np.float32]]) -> list[float]:
+        """Of at least one frame, in order. A call costs far more than a frame does."""
+        contexts = [self._context, *(frame[-_CONTEXT_SAMPLES:] for frame in frames)]
+        self._context = contexts.pop()
+        samples = np.hstack([contexts, frames])
+        probabilities, self._hidden, self._cell = self._network.run(
             None, {"input": samples, "h": self._hidden, "c": self._cell}
         )
-        self._context = frame[-_CONTEXT_SAMPLES:]
-        return float(probability.item())
+        return list(probabilities.ravel().tolist())

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -40,7 +41,10 @@ class Frontend:
             self._append(chunk)
             while len(self._raw) >= FRAME_SAMPLES:
                 frames.append(self._cut_frame())
-        return frames
+        if not frames:
+            return []
+        chances = self._detector.speech_probabilities([frame.samples for frame in frames])
+        return [replace(frame, speech=each) for frame, each in zip(frames, chances, strict=True)]
 
     def _append(self, chunk: Audio) -> None:
         stamped = chunk.start_ms * SAMPLES_PER_MS - len(self._raw)
@@ -61,11 +65,10 @@ class Frontend:
         room_db = sorted(self._levels_db)[int(_ROOM_QUANTILE * len(self._levels_db))]
         if len(self._levels_db) * FRAME_MS >= _SETTLED_MS:
             self._rooms_db.append(room_db)
-        speech = self._detector.speech_probability(samples)
         return Frame(
             start_ms,
             samples,
-            speech,
+            0.0,
             level,
             room_db,
             self._echo.is_echo,

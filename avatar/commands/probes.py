@@ -63,7 +63,7 @@ def probes(kiosk: Kiosk, cpu: Runtime) -> Iterator[Probe]:
     def detection(runtime: Runtime) -> Runs:
         stream = SileroStream(load_silero(runtime))
         frames = [sounds[0][:FRAME_SAMPLES]] * 2
-        return _each(frames, lambda frame: np.array([stream.speech_probability(frame)]))
+        return _each(frames, lambda frame: np.array(stream.speech_probabilities([frame])))
 
     def recognition(runtime: Runtime) -> Runs:
         whisper = Recogniser(runtime, folder("voice"), language, threads=2)

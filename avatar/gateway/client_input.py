@@ -97,7 +97,7 @@ class ClientInput:
             microphone.gap = True
             self.complain(Refusal("too_fast", "Sound comes faster than real time at `rate`."))
             return
-        for chunk in microphone.hear(pcm, now_ms):
+        for chunk in microphone.hear(pcm, now_ms, self._session.crowd):
             microphone.gap |= not self._session.publish(chunk)
 
     def wants_picture(self) -> bool:

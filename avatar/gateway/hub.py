@@ -96,6 +96,7 @@ class Hub:
         )
         session.recording = self.is_recording()
         self._sessions[session.id] = session
+        self._count_sessions()
         self.observers.opened(session.id)
         self.bus.subscribe(session.id, _SPEECH)
         try:
@@ -103,6 +104,11 @@ class Hub:
             yield session
         finally:
             await self._close(session)
+            self._count_sessions()
+
+    def _count_sessions(self) -> None:
+        for session in self._sessions.values():
+            session.crowd = len(self._sessions)
 
     async def close_sessions(self) -> None:
         for session in self._sessions.values():

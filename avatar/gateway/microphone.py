@@ -9,6 +9,7 @@ from bus.events.session import SAMPLE_RATE
 _FRAME_MS = 32  # What the voice detector takes at once, so holding back the rest delays nothing.
 _FRAME_BYTES = _FRAME_MS * 2 * SAMPLE_RATE // 1000
 _LONGEST_CHUNK_BYTES = 3 * _FRAME_BYTES
+_CROWDS = (4, 8)  # Sessions. Past each, messages cost a reply more than one more frame's wait does.
 _GAP_MS = 1_000  # Sound that is this late follows a break, not a slow network.
 _WINDOW_MS = 1_000
 _DRIFT_MS = 60  # When no chunk of a window is less late than this, the client's clock is slow.
@@ -27,13 +28,14 @@ class Microphone:
         self._window_start_ms = 0
         self._least_late_ms = math.inf
 
-    def hear(self, pcm: bytes, now_ms: int) -> list[Audio]:
+    def hear(self, pcm: bytes, now_ms: int, sessions: int = 1) -> list[Audio]:
+        """With many `sessions`, it holds sound back a little to make fewer messages of it."""
         pcm = self._half_sample + pcm
         whole = len(pcm) - len(pcm) % 2
         pcm, self._half_sample = pcm[:whole], pcm[whole:]
         self._pcm += pcm if self.rate == SAMPLE_RATE else self._resampler.convert(pcm, self.rate)
         ready = len(self._pcm) - len(self._pcm) % _FRAME_BYTES
-        if not ready:
+        if ready < _FRAME_BYTES * (1 + sum(sessions > crowd for crowd in _CROWDS)):
             return []
         start_ms = self._place(_duration_ms(len(self._pcm)), now_ms)
         pcm, self._pcm = self._pcm[:ready], self._pcm[ready:]

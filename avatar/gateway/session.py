@@ -65,6 +65,7 @@ class Session:
         self.settings = settings
         self.inspecting = False
         self.recording = False
+        self.crowd = 1  # The gateway's sessions, with this one.
         self.visit_over = asyncio.Event()
         self.visit_over.set()
         self._bus = bus

@@ -12,7 +12,7 @@ from agents.nlp.turns.labels import bare_label
 UNSURE = 0.5  # The certainty of a mere sign of an emergency, which is enough to ask.
 _MAX_CLAUSES = 4
 _MIN_IN_SCOPE = 0.5
-_MIN_CHANCE = 0.1  # In a small sheet, words that are like no row may still be nearest to this one.
+_MIN_SIMILARITY = 0.27  # In a small sheet, words like no row may still be nearest to this one.
 _MIN_QUESTION_SIMILARITY = 0.8  # "Can I smoke?" shares its topic with a fire, and no more.
 
 
@@ -40,7 +40,7 @@ def find_urgent(text: str, knowledge: Knowledge, search: Search) -> tuple[str, f
             if is_interjection and found.similarity < 1:
                 continue
             is_calm = piece.endswith("?") and found.similarity < _MIN_QUESTION_SIMILARITY
-            is_like = found.in_scope >= _MIN_IN_SCOPE and found.confidence >= _MIN_CHANCE
+            is_like = found.in_scope >= _MIN_IN_SCOPE and found.similarity >= _MIN_SIMILARITY
             if found.answer in rows and is_like and not is_calm:
                 yield found.confidence, found.answer
         if match(whole).similarity < 1:

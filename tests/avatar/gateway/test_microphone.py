@@ -49,3 +49,18 @@ def test_a_fast_or_slow_client_stays_near_the_sessions_clock(period_ms):
     for now_ms in range(100, 3000 * period_ms, period_ms):
         for chunk in microphone.hear(BLOCK, now_ms):
             assert now_ms - 300 < chunk.end_ms <= now_ms
+
+
+def test_a_crowd_gets_the_same_sound_and_times_in_fewer_chunks():
+    def chunks(sessions):
+        microphone, blocks = Microphone(16_000), range(48)
+        return [
+            chunk
+            for at in blocks
+            for chunk in microphone.hear(bytes([at]) * 640, 1020 + 20 * at, sessions)
+        ]
+
+    alone, crowded = chunks(1), chunks(16)
+    assert (len(alone), len(crowded)) == (30, 10)
+    assert b"".join(each.pcm for each in alone) == b"".join(each.pcm for each in crowded)
+    assert [each.start_ms for each in alone[::3]] == [each.start_ms for each in crowded]
