@@ -146,3 +146,12 @@ def test_looking_for_an_argument_never_raises():
         text = " ".join(chance.choices(words.split(), k=6))
         for function in (order, group, table, train):
             holds_argument(text, function, lexicon("en"))
+
+
+@pytest.mark.parametrize("text", ["My booking number is 700028", "I have the number 700028"])
+def test_a_figure_that_its_parameter_labels_is_not_a_count_of_one(text):
+    @declared
+    def booking(number: int):
+        """Finds a booking."""
+
+    assert arguments(booking, Request(text, NOW), "", lexicon("en")) == {"number": 700028}

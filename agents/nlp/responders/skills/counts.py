@@ -119,7 +119,7 @@ def _said(words: str, parameters: tuple[Parameter, ...], lexicon: Lexicon) -> li
         elif before and before["none"]:
             value = 0
         elif before and not _is_plural(noun[0], noun[1], lexicon):
-            value = 1
+            value = None if _labels_a_figure(words, noun.end(), parameter, lexicon) else 1
         start = before.start() if before else noun.start()
         said.append(_Count(start, noun.end(), parameter, at, value))
     for word, (parameter, at) in owners.items():
@@ -128,6 +128,12 @@ def _said(words: str, parameters: tuple[Parameter, ...], lexicon: Lexicon) -> li
             said += [_Count(*found.span(), parameter, at, 1) for found in speakers][:1]
             break
     return sorted(said, key=lambda each: each.start)
+
+
+def _labels_a_figure(words: str, end: int, parameter: Parameter, lexicon: Lexicon) -> bool:
+    """In "my number is 12" nothing is counted, but in "my child is 12" one of `children` is."""
+    is_count = parameter.words or _is_plural(parameter.name, parameter.name, lexicon)
+    return not is_count and bool(re.compile(rf" (?:\S+ )?{_FIGURES}").match(words, end))
 
 
 def _is_plural(said: str, noun: str, lexicon: Lexicon) -> bool:
