@@ -33,6 +33,7 @@ from bus.events import (
     Marks,
     Media,
     Missed,
+    Presence,
     Status,
     Video,
     to_fields,
@@ -85,6 +86,7 @@ class Session:
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._is_ready = False
         self._status = Status()
+        self._face_ms = 0  # Since when the latest face has been followed.
         self._unfinished = unfinished.NOTHING
         self._told: protocol.Status | None = None
         self._last_frame_ms = -_CAMERA_OFF_MS
@@ -206,6 +208,8 @@ class Session:
             self._show(event)
             if isinstance(event, Decision):
                 self._remember(event)
+            elif isinstance(event, Presence):
+                self._note_face(event.since_ms)
             self._run(self._ledger, event)
             self._run(self._dictation, event)
             self.perform(event)
@@ -232,6 +236,13 @@ class Session:
         self._observer.saw(event)
         if self.inspecting and not isinstance(event, Media | JournalEntry | Marks):
             self.send(protocol.Inspected(to_fields(event)))
+
+    def _note_face(self, since_ms: int) -> None:
+        """Vision reports late, so decisions made meanwhile do not vouch for a new face."""
+        if since_ms and since_ms != self._face_ms:
+            self._face_ms = since_ms
+            decided_ms = min(self._status.decided_ms, since_ms - 1)
+            self._status = replace(self._status, decided_ms=decided_ms)
 
     def _remember(self, decision: Decision) -> None:
         """Keeps what a restarted arbitrator needs in order to carry on."""

@@ -15,6 +15,7 @@ from tests.clients import FRAMES_PER_S, Utterance, audible_samples
 from tests.visitor import PEAK, speak
 
 _FACING_CLIP = "vision/talking/bbaf2n.mpg"
+_TALKS_S = (0.9, 2.0)  # In each clip. A voice heard while the lips rest is taken for another's.
 
 
 @dataclass
@@ -100,7 +101,7 @@ def questions(count: int, first: int = 0) -> list[Question]:
 
 
 def facing_frames(data: Path, clip_name: str = _FACING_CLIP) -> list[bytes]:
-    """JPEGs of a person who faces the camera, forwards then backwards so that they loop."""
+    """JPEGs of a person who faces the camera and talks, forwards then backwards so that they loop."""
     frames: list[bytes] = []
     with av.open(data / clip_name) as clip:
         stream = clip.streams.video[0]
@@ -109,4 +110,5 @@ def facing_frames(data: Path, clip_name: str = _FACING_CLIP) -> list[bytes]:
                 jpeg = io.BytesIO()
                 frame.to_image(width=640, height=480).save(jpeg, "JPEG", quality=80)
                 frames.append(jpeg.getvalue())
+    frames = frames[int(_TALKS_S[0] * FRAMES_PER_S) : int(_TALKS_S[1] * FRAMES_PER_S)]
     return frames + frames[-2:0:-1]

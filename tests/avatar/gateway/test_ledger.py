@@ -106,3 +106,13 @@ def test_ignored_words_never_reach_the_client(site):
     assert "PIN" not in str(site.messages)
     assert [card.id for card in site.of(protocol.Show)[-1].cards] == ["hint"]
     assert site.endings() == []
+
+
+def test_a_face_reported_after_the_arbitrators_last_decision_is_not_vouched_for(site):
+    ask(site, "Where are the toilets?", then_ms=300)
+    appeared_ms = site.now_ms - 1000
+    site.strike("arbitrator", freeze=True)
+    site.session.receive(Presence(people=1, engaged=True, since_ms=appeared_ms, end_ms=site.now_ms))
+    site.wait(15_000)
+    told = [each for each in site.events if isinstance(each, Status) and each.in_visit]
+    assert told[0].decided_ms < appeared_ms
