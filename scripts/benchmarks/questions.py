@@ -101,7 +101,7 @@ def questions(count: int, first: int = 0) -> list[Question]:
 
 
 def facing_frames(data: Path, clip_name: str = _FACING_CLIP) -> list[bytes]:
-    """JPEGs of a person who faces the camera and talks, forwards then backwards so that they loop."""
+    """JPEGs of a person who talks to the camera, forwards then backwards so that they loop."""
     frames: list[bytes] = []
     with av.open(data / clip_name) as clip:
         stream = clip.streams.video[0]
