@@ -1,4 +1,6 @@
 import os
+import tempfile
+from itertools import chain, zip_longest
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,10 @@ from tests.programs import DEBIAN_PACKAGES, need, need_a_network_namespace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+# The names and counts of this user's own kiosks must not bear on a test, nor be changed by one.
+_state = tempfile.TemporaryDirectory(prefix="avatar-test-")
+os.environ["AVATAR_STATE"] = _state.name
 
 # Every server that a test talks to is on this machine.
 for variable in [name for name in os.environ if name.lower().endswith("_proxy")]:
@@ -62,6 +68,19 @@ def pytest_runtest_setup():
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call():
     return (yield from skip_without_program())
+
+
+def pytest_collection_modifyitems(items):
+    """The slow files come first, so that neither worker ends on one.
+
+    Those with a browser take turns with the others, which mostly wait.
+    """
+    files = list(dict.fromkeys(item.path for item in items))
+    web = [file for file in files if file.parent.name == "web"]
+    live = [file for file in files if file.parent.name in ("live", "reader")]
+    order = dict.fromkeys([*chain.from_iterable(zip_longest(web, live)), *files])
+    places = {file: place for place, file in enumerate(order)}
+    items.sort(key=lambda item: places[item.path])
 
 
 def pytest_sessionfinish(session):

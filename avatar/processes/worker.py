@@ -18,7 +18,7 @@ from bus.address import BrokerAddress
 from models.runtime import Runtime
 
 _SPEECH_PATH = ("voice", "nlp", "arbitrator", "speaker")
-_NICENESS = 8  # Of every other agent: speech outranks them for the CPU.
+_NICENESS = 4  # Of every other agent: speech outranks them, but starved vision loses the visitor.
 _SEATING_S = 0.1  # For the waiting sessions to join, before loading takes the interpreter again.
 _GC_THRESHOLD = 2000  # Python's own, since 3.13.
 

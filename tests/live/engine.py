@@ -1,6 +1,8 @@
 """A real `avatar run`, and a real Mosquitto, for tests and benchmarks."""
 
+import atexit
 import contextlib
+import functools
 import os
 import re
 import shutil
@@ -52,6 +54,21 @@ def inspectable_museum(folder, in_english_only=False):
         (copy / "kiosk.toml").write_text("".join(english))
     with (copy / "kiosk.toml").open("a") as settings:
         settings.write("\n[page]\ninspect = true\n")
+    return copy
+
+
+@functools.cache
+def english_museum():
+    """For a test that needs its own engine and no other language: it starts seconds sooner."""
+    parent = tempfile.mkdtemp(prefix="avatar-test-")
+    atexit.register(shutil.rmtree, parent)
+    return inspectable_museum(parent, in_english_only=True)
+
+
+def trusting_copy(kiosk, folder):
+    """Its visits outlast a gap in the picture, which a busy test machine makes at any moment."""
+    copy = Path(shutil.copytree(kiosk, Path(folder, "kiosk")))
+    (copy / "matrix.toml").write_text("[rules]\nend_for_someone_else.enabled = false\n")
     return copy
 
 

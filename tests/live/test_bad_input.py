@@ -17,7 +17,7 @@ from PIL import Image
 from avatar.kiosk.folder import open_kiosk
 from bus.events import EVENT_TYPES
 from tests.clients import connect
-from tests.live.engine import Engine, Mosquitto, make_certificate
+from tests.live.engine import Engine, Mosquitto, english_museum, make_certificate
 
 SDP = {"content-type": "application/sdp"}
 ODD_VALUES = [None, True, -1, 1e308, 2**70, "", "a" * 3000, "\u0000", [], {}, [[1]], "../#/+"]
@@ -110,7 +110,7 @@ async def test_malformed_bus_payloads_harm_no_other_session(tmp_path):
     chance = random.Random(2)
     types = [*EVENT_TYPES, "door.opened"]
     names = ["id", "session", "end_ms", "confidence", "text", "gesture", "seats", "utterance"]
-    with Mosquitto(tmp_path) as broker, Engine("--broker", broker.url) as engine:
+    with Mosquitto(tmp_path) as broker, Engine(english_museum(), "--broker", broker.url) as engine:
         async with (
             connect(engine.url) as target,
             connect(engine.url) as bystander,

@@ -10,7 +10,7 @@ import pytest
 
 from avatar.factories import BUILT_IN
 from tests.clients import connect
-from tests.live.engine import Engine, Mosquitto
+from tests.live.engine import Engine, Mosquitto, english_museum
 from tests.visitor import speak
 
 
@@ -78,7 +78,7 @@ def test_no_child_reads_its_orders_on_standard_input_while_it_loads(doomed):
 
 async def test_the_conversation_survives_a_restart_of_mosquitto(tmp_path):
     broker = Mosquitto(tmp_path)
-    with broker, Engine("--broker", broker.url) as engine:
+    with broker, Engine(english_museum(), "--broker", broker.url) as engine:
         async with connect(engine.url) as client:
             await client.send("text", text="Where are the toilets?")
             await client.wait_for("speech.start")

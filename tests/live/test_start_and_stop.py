@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from tests.clients import connect
-from tests.live.engine import AVATAR, Engine, free_port, wait_until
+from tests.live.engine import AVATAR, Engine, english_museum, free_port, wait_until
 from tests.visitor import speak
 
 
@@ -73,7 +73,7 @@ def is_alive(process):
 
 @pytest.mark.parametrize(("blow", "status"), [(signal.SIGINT, 0), (signal.SIGKILL, -9)])
 def test_no_process_is_left_behind(blow, status):
-    with Engine() as engine:
+    with Engine(english_museum()) as engine:
         processes = engine.processes
         assert len(processes) >= 7  # The gateway, the broker and five agents, and then the skills'.
         engine.process.send_signal(blow)

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from avatar.api import Recording
 from tests.agents.vision.footage import swaying
-from tests.live.engine import AVATAR, Engine, wait_until
+from tests.live.engine import AVATAR, Engine, english_museum, trusting_copy, wait_until
 from tests.live.test_gestures import masked
 from tests.visitor import speak
 from tests.web.browser import (
@@ -87,7 +87,9 @@ def test_a_session_with_speech_a_gesture_and_a_killed_agent_verifies(data, tmp_p
     subprocess.run(["ffmpeg", "-v", "error", *blinking, "-q:v", "2", *joined], check=True)
     camera = camera_flag(tmp_path, "-i", tmp_path / "a.avi")
     with (
-        Engine("--record", tmp_path / "visits") as engine,
+        Engine(
+            trusting_copy(english_museum(), tmp_path), "--record", tmp_path / "visits"
+        ) as engine,
         chromium(FAKE_DEVICES, camera, *NO_WEBGL) as browser,
         new_page(browser, permissions=DEVICES) as page,
     ):
@@ -144,5 +146,5 @@ def test_a_page_on_another_site_moves_its_own_mouth(other_site, flags, tmp_path)
 
 
 if __name__ == "__main__":
-    with Engine() as offline:
+    with Engine(english_museum()) as offline:
         print(visit(offline.url, sys.argv[1:]))

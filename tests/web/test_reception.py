@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from avatar.kiosk.folder import CONFIGS
 from tests.agents.vision.footage import frame, swaying
-from tests.live.engine import AVATAR, Engine, wait_until
+from tests.live.engine import AVATAR, Engine, trusting_copy, wait_until
 from tests.live.test_gestures import masked, only_the_face
 from tests.web.test_visits import MOUTH, say
 
@@ -44,7 +44,8 @@ def test_a_spoken_check_in_with_a_corrected_date_is_sent_once_though_nlp_dies(pa
     page.add_init_script(f"{{{CAMERA}}}{MOUTH}")
     caption = page.locator("#caption")
 
-    with stand_in, Engine(CONFIGS / "reception", "--record", tmp_path, env=system) as engine:
+    kiosk = trusting_copy(CONFIGS / "reception", tmp_path)
+    with stand_in, Engine(kiosk, "--record", tmp_path, env=system) as engine:
         page.goto(engine.url)
         film(page, only_the_face(thumb_up))
         expect(caption).to_contain_text("welcome")
