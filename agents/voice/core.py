@@ -66,6 +66,8 @@ class VoiceCore:
                 yield from self._segmenter.seal(item.end_ms)
             case Decision(action="ignore", turn=turn) if turn and not turn.typed:
                 yield from self._segmenter.seal(turn.end_ms)
+            case Status() if "nlp" in item.down:  # Its successor would answer those words again.
+                yield from self._segmenter.seal(now_ms)
             case Tick() if self._hearing:
                 yield Timer(_STALL, now_ms + _STALL_MS)
             case Tick():

@@ -7,7 +7,7 @@ from agents.voice.frame import SAMPLES_PER_MS
 from avatar.factories import voice
 from avatar.gateway.microphone import Microphone
 from avatar.kiosk.folder import open_kiosk
-from bus.events import Decision, PlayedAudio, Transcript, VoiceActivity
+from bus.events import Decision, PlayedAudio, Status, Transcript, VoiceActivity
 from tests.agents.voice.room import (
     HISS,
     VISITOR_DB,
@@ -184,3 +184,11 @@ def test_a_question_is_not_lost_to_another_word_of_the_kiosks(agents, question, 
         np.concatenate([np.zeros(late_samples), at_level(speak(question), -15)]), then_ms=2000
     )
     assert room.words().lower() == question.lower()
+
+
+def test_a_restarted_nlp_is_not_given_the_last_question_with_the_next(agents):
+    room = Room(agents)
+    room.hear(said("Where is the exit?"), then_ms=500)
+    room.driver.publish(Status(down=("nlp",)))
+    room.hear(said("Do you accept debit cards?"), then_ms=2000)
+    assert ["exit" in final.text for final in room.finals()] == [True, False]
