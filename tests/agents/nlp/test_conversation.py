@@ -2,6 +2,8 @@
 
 import pytest
 
+from agents.nlp.dialogue import Context
+from agents.nlp.turns.revisions import Draft
 from avatar.drivers.stamping import ARBITRATOR
 from avatar.drivers.virtual import VirtualDriver
 from bus.events import (
@@ -110,3 +112,11 @@ def test_a_continuation_joins_only_the_request_that_it_goes_on_from(desk):
 def test_more_words_of_the_same_question_join_it(desk):
     go_on(desk, "How much for two adults?", "How much for two adults and a child?")
     assert "£29" in desk.said()[-1].text
+
+
+def test_a_question_that_begins_with_am_i_replaces_the_one_before(museum):
+    added = "Am I allowed to take photographs?"
+    text = f"Where are the toilets? {added}"
+    draft = Draft(text, (Transcript(text=text),), added=added)
+    proposal = museum["nlp"].languages.propose(draft, Context(), museum["nlp"].clock())
+    assert proposal.reply.answers == ("photos",)
