@@ -36,6 +36,7 @@ class VoiceAgent(Agent):
         "decision",
         "speaker.marks",
         "gateway.playback",
+        "session.status",
     )
 
     def __init__(

@@ -75,6 +75,7 @@ def test_the_lips_go_on_after_a_pause_and_an_interruption(engine, tmp_path):
         assert moments[-1]["visemes"]
 
 
+@pytest.mark.long
 def test_a_session_with_speech_a_gesture_and_a_killed_agent_verifies(data, tmp_path):
     """The first question cuts the greeting short, and the thumb answers the reply."""
     speak("Where is the cafe?", 48_000)  # The voice is loaded before the greeting begins.

@@ -40,7 +40,7 @@ def test_a_touch_takes_the_slides_away_and_moves_no_button(page, scripted):
     enter(page, scripted)
     expect(page.locator("#slides")).to_contain_text("whale")
     before = page.locator("#suggestions").bounding_box()
-    page.click("#slides")
+    page.click("#slides", force=True)  # They go at once, which a checked click takes for a miss.
     assert page.is_hidden("#slides")
     assert page.locator("#suggestions").bounding_box() == before
 

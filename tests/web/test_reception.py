@@ -6,6 +6,7 @@ import subprocess
 import threading
 
 import cv2
+import pytest
 from playwright.sync_api import expect
 
 from avatar.kiosk.folder import CONFIGS
@@ -36,6 +37,7 @@ def film(page, picture):
     page.evaluate("(jpegs) => film(jpegs)", jpegs)
 
 
+@pytest.mark.long
 def test_a_spoken_check_in_with_a_corrected_date_is_sent_once_though_nlp_dies(page, data, tmp_path):
     thumb_up = masked(cv2.imread(data / "vision/standing/up_06dc2d88.jpg"))
     stand_in = runpy.run_path(str(CONFIGS / "reception/stand_in.py"))["StandIn"](0, delay_s=3)
@@ -66,7 +68,7 @@ def test_a_spoken_check_in_with_a_corrected_date_is_sent_once_though_nlp_dies(pa
         expect(caption).to_contain_text("You are checked in, with the number 1.")
         staff = {"Authorization": f"Bearer {engine.console_token}"}
         console = page.request.get(f"{engine.url}/console/api/live", headers=staff).text()
-        assert "(private)" in console and "Sample" not in console + engine.output
+        assert "(private)" in console and "Mary" not in console + engine.output
         stand_in.shutdown()
 
     assert stand_in.check_ins == [{"name": "Mary Sample", "date_of_birth": "1980-05-03"}]
