@@ -30,7 +30,7 @@ class SpeakerSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_
     """Words as they are written, and a spelling that the voice says correctly."""
     voices: tuple[Name, ...] = ()
     """More for a session to choose from. A name that is not a Piper voice's is the server's."""
-    loaded_voices: Annotated[int, Meta(ge=1)] = 2
+    loaded_voices: Annotated[int, Meta(ge=1)] = 1
     """How many voices of further languages stay in memory. The one used longest ago makes way."""
     url: Annotated[str, Meta(pattern=r"^(https?://[^/\s]\S*)?\Z")] = ""
     """An OpenAI-compatible speech server. `voice` then speaks only when that fails."""
