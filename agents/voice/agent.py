@@ -1,6 +1,5 @@
 """The voice agent: Silero and Whisper, loaded once for all sessions."""
 
-import os
 from collections.abc import Sequence
 from functools import partial
 
@@ -12,6 +11,7 @@ from agents.voice.settings import VoiceSettings
 from agents.voice.transcriber import Transcriber
 from bus.core import Agent, Core
 from bus.proxies import proxy_for
+from models.cores import usable_cores
 from models.outside.recogniser import ENDPOINT, OutsideRecogniser
 from models.outside.server import Server
 from models.runtime import Runtime
@@ -24,8 +24,7 @@ _MOST_PARALLEL = 8  # Beyond it the one Python thread that feeds them is the lim
 
 
 def _parallel(threads: int) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(max((cores or 1) // threads, 1), _MOST_PARALLEL)
+    return min(max(usable_cores() // threads, 1), _MOST_PARALLEL)
 
 
 class VoiceAgent(Agent):

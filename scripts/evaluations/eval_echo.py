@@ -4,9 +4,7 @@ The rooms are measured responses. The loudspeaker clips softly and is heard 6 dB
 plays, and the visitor stands a metre away. Every case is a new session.
 """
 
-import argparse
 import itertools
-from pathlib import Path
 
 import numpy as np
 
@@ -16,10 +14,9 @@ from scripts.evaluations.eval_turns import (
     ECHO_DELAYS_MS,
     QUESTIONS,
     SETTLE_MS,
-    Lobby,
     await_silence,
     replies,
-    report,
+    run_rows,
     start_long_answer,
     statuses,
 )
@@ -140,16 +137,5 @@ ROWS = {
 }
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="it holds rooms/, speech/, noise/ and orders/")
-    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
-    parser.add_argument("--every", type=int, default=1, help="take only every Nth case")
-    arguments = parser.parse_args()
-    lobby = Lobby(arguments.data, arguments.every)
-    for row in arguments.rows:
-        report(ROWS[row], lobby)
-
-
 if __name__ == "__main__":
-    main()
+    run_rows(ROWS, __doc__, "rooms/, speech/, noise/ and orders/")

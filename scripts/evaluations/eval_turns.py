@@ -203,16 +203,16 @@ def report(row, lobby):
     print(f"{row.__name__.replace('_', ' ')}: {sum(passes)} of {len(passes)}", flush=True)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds speech/ and noise/")
-    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
+def run_rows(rows, description, folders):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help=f"the folder that holds {folders}")
+    parser.add_argument("--rows", nargs="+", choices=rows, default=list(rows))
     parser.add_argument("--every", type=int, default=1, help="take only every Nth case")
     arguments = parser.parse_args()
     lobby = Lobby(arguments.data, arguments.every)
     for row in arguments.rows:
-        report(ROWS[row], lobby)
+        report(rows[row], lobby)
 
 
 if __name__ == "__main__":
-    main()
+    run_rows(ROWS, __doc__, "speech/ and noise/")

@@ -15,12 +15,6 @@ Value = TypeVar("Value")
 _GRACE_S = 5  # For a worker to remove what it has half written.
 
 
-def usable_cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 def each_done(
     work: Callable[[Item], Value], items: Iterable[Item], jobs: int
 ) -> Generator[tuple[int, Value | None], None, None]:

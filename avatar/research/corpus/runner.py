@@ -18,10 +18,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TextIO, cast
 
-from avatar.research.corpus.pool import each_done, usable_cores
+from avatar.research.corpus.pool import each_done
 from avatar.research.corpus.receipts import Receipt, fingerprint
 from avatar.research.corpus.task import Options, Performer, Result, Task
 from avatar.research.wording import printable
+from models.cores import usable_cores
 from models.store import ModelError
 
 _PERCEPTION_BYTES = 2 * 2**30  # Room for one process with all the models.

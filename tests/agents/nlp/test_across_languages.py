@@ -141,7 +141,8 @@ def test_a_row_that_only_the_model_finds_is_asked_about(agents):
             "Wann wurde das Museum gegründet?",
             "The museum was founded in 1887",
             marks=pytest.mark.xfail(
-                reason="Another sentence is nearly as close, so it is refused."
+                reason="Another sentence is nearly as close, so it is refused.",
+                strict=True,
             ),
         ),
     ],
