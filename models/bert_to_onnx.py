@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import onnx
 from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto
 
-_OPSET = 20
-_IR_VERSION = 9
+from models.graph import Graph
+
 _EPSILON = 1e-12
 _BERT_NAMES = {
     "transformer.": "encoder.",
@@ -28,14 +28,14 @@ _LEVELS = 63  # Seven bits: with eight, processors without VNNI overflow in thei
 
 def scorer(weights: Mapping[str, NDArray[Any]], *, layers: int, heads: int) -> onnx.ModelProto:
     """From `ids` and `types` of one unpadded text to `score`, with its products in int8."""
-    graph = _Graph(weights, heads)
+    graph = _Bert(weights, heads)
     states = graph.embeddings()
     for layer in range(layers):
         # Only the first token is scored, so the last layer need not work out the others.
         wanted = graph.first_row(states) if layer == layers - 1 else states
         states = graph.layer(f"bert.encoder.layer.{layer}", wanted, states)
     pooled = graph.node("Tanh", graph.exact_dense("bert.pooler.dense", states))
-    return graph.model("score", graph.exact_dense("classifier", pooled), width=1)
+    return graph.ending_in("score", graph.exact_dense("classifier", pooled), width=1)
 
 
 def distilled_embedder(
@@ -47,13 +47,13 @@ def distilled_embedder(
 ) -> onnx.ModelProto:
     """A DistilBERT's mean state, through a dense layer. It takes `ids`, as `scorer` does."""
     renamed = {f"bert.{_as_in_bert(name)}": value for name, value in weights.items()}
-    graph = _Graph(renamed | dict(dense), heads)
+    graph = _Bert(renamed | dict(dense), heads)
     states = graph.embeddings()
     for layer in range(layers):
         states = graph.layer(f"bert.encoder.layer.{layer}", states, states)
     mean = graph.node("ReduceMean", states, graph.constant([0]))
     vector = graph.node("Tanh", graph.exact_dense("linear", mean))
-    return graph.model("vector", vector, width=len(dense["linear.bias"]))
+    return graph.ending_in("vector", vector, width=len(dense["linear.bias"]))
 
 
 def _as_in_bert(name: str) -> str:
@@ -62,31 +62,18 @@ def _as_in_bert(name: str) -> str:
     return name
 
 
-class _Graph:
-    """Each method adds nodes, and returns the name of their result."""
-
+class _Bert(Graph):
     def __init__(self, weights: Mapping[str, NDArray[Any]], heads: int) -> None:
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[TensorProto] = []
+        super().__init__()
         self._weights = weights
         self._heads = heads
         self._width: int = len(weights["bert.embeddings.LayerNorm.bias"])
         self._inputs = ["ids"]
 
-    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        name = f"node{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, inputs, [name], **attributes))
-        return name
-
-    def model(self, name: str, result: str, width: int) -> onnx.ModelProto:
-        self.nodes.append(helper.make_node("Identity", [result], [name]))
-        inputs = [helper.make_tensor_value_info(n, TensorProto.INT64, ["n"]) for n in self._inputs]
-        outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, width])]
-        return helper.make_model(
-            helper.make_graph(self.nodes, name, inputs, outputs, self.constants),
-            opset_imports=[helper.make_opsetid("", _OPSET)],
-            ir_version=_IR_VERSION,
-        )
+    def ending_in(self, name: str, result: str, width: int) -> onnx.ModelProto:
+        self.name(name, result)
+        inputs = dict.fromkeys(self._inputs, (TensorProto.INT64, ["n"]))
+        return self.model(inputs, {name: (TensorProto.FLOAT, [1, width])})
 
     def embeddings(self) -> str:
         count = self.node("Size", "ids")
@@ -131,10 +118,7 @@ class _Graph:
         weight = self._weights[f"{name}.weight"].T
         steps = np.maximum(np.abs(weight).max(axis=0), _EPSILON) / np.float32(_LEVELS)
         levels = self.constant(np.round(weight / steps).astype(np.int8))
-        rounded, step, zero = (f"{name}.{part}" for part in ("input", "step", "zero"))
-        self.nodes.append(
-            helper.make_node("DynamicQuantizeLinear", [states], [rounded, step, zero])
-        )
+        rounded, step, zero = self.results(3, "DynamicQuantizeLinear", states)
         zeros = self.constant(np.zeros(len(steps), np.int8))
         sums = self.node("MatMulInteger", rounded, levels, zero, zeros)
         scales = self.node("Mul", step, self.constant(steps))
@@ -155,8 +139,3 @@ class _Graph:
 
     def _parameters(self, name: str) -> list[str]:
         return [self.constant(self._weights[f"{name}.{part}"]) for part in ("weight", "bias")]
-
-    def constant(self, value: Any) -> str:
-        name = f"constant{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.asarray(value), name))
-        return name

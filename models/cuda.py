@@ -1,7 +1,5 @@
 """Finds out whether CUDA really works, and where a graph's nodes were placed."""
 
-import ctypes
-import sysconfig
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -55,20 +53,6 @@ def try_convolution() -> None:
         }
     """)
     run_on_zeros(cuda_session(model.SerializeToString(), None))
-
-
-def load_cublas_12() -> bool:
-    """CTranslate2 looks for it only at its first product, and not in NVIDIA's wheel.
-
-    onnxruntime's CUDA build is no help here, as it brings cuBLAS 13.
-    """
-    wheel = Path(sysconfig.get_path("purelib"), "nvidia", "cublas", "lib")
-    try:
-        for name in ("libcublasLt.so.12", "libcublas.so.12"):
-            ctypes.CDLL(str(wheel / name) if wheel.is_dir() else name)
-    except OSError:
-        return False
-    return True
 
 
 def placement(session: "InferenceSession") -> str:

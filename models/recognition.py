@@ -46,3 +46,6 @@ class Utterance(Protocol):
 class SpeechToText(Protocol):
     def listen(self, samples: NDArray[np.float32]) -> Utterance:
         """Takes up to 30 s at 16 kHz. Any thread may call it."""
+
+    def expect(self, sentences: Sequence[str], language: str) -> None:
+        """Tells of sentences that may be said. A backend may use them to read sooner."""

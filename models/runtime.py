@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -13,7 +13,6 @@ from models import cuda
 from models.store import ModelError, Store
 
 if TYPE_CHECKING:
-    import ctranslate2
     import onnxruntime
 
 Device = Literal["auto", "cpu", "cuda"]
@@ -23,7 +22,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Runtime:
-    """The libraries are imported on first use: no process needs both."""
+    """onnxruntime is imported on first use, since not every process needs it."""
 
     device: Device = "auto"
     store: Store = field(default_factory=Store)
@@ -38,7 +37,9 @@ class Runtime:
         self,
         path: Path,
         *,
+        for_cuda: Path | None = None,
         threads: int = 1,
+        unsigned_weights: bool = False,
         cpu_only: bool = False,
         keep_memory: bool = True,
         shapes_vary: bool = False,
@@ -46,6 +47,8 @@ class Runtime:
     ) -> "onnxruntime.InferenceSession":
         """`cpu_only` is for a model that a GPU would slow down, or could run only in part.
 
+        `for_cuda` is the same model in operators that CUDA has, if `path` has others.
+        `unsigned_weights` is slower, and cures the overflow of 8-bit sums on some processors.
         Without `keep_memory`, a model that runs seldom gives its working memory back each time.
         Where `shapes_vary`, no plan of memory is kept for each shape, as they would pile up.
         On CUDA, the model counts as loaded only once `trial` has run it there.
@@ -60,12 +63,14 @@ class Runtime:
         options.enable_mem_pattern = not shapes_vary
         # A spinning pool would take the cores that the other agents need.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        if unsigned_weights:
+            options.add_session_config_entry("session.x64quantprecision", "1")
         if self.placements is not None:
             options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
         session, fault = None, ""
-        if not cpu_only and self._onnx_has_cuda:
+        if not cpu_only and self._has_cuda:
             try:
-                session = cuda.cuda_session(path, options)
+                session = cuda.cuda_session(for_cuda or path, options)
                 trial(session)
             except Exception as error:  # onnxruntime's errors share no narrower base
                 session, fault = None, f"{path.name} does not run there ({_first_line(error)})"
@@ -81,38 +86,8 @@ class Runtime:
             self.placements[path.name] = cuda.placement(session) + always
         return session
 
-    def whisper(
-        self, folder: Path, *, threads: int, parallel: int = 1
-    ) -> "ctranslate2.models.Whisper":
-        import ctranslate2
-        import numpy as np
-
-        load = partial(
-            ctranslate2.models.Whisper, str(folder), intra_threads=threads, inter_threads=parallel
-        )
-        network, fault = None, ""
-        if self._whisper_has_cuda:
-            try:
-                # cuBLAS multiplies int8 only in widths that are multiples of 4. The vocabulary's
-                # is not, and CTranslate2 pads it for decoding, but not for naming the language.
-                network = load(device="cuda", compute_type="float16")
-                silence = np.zeros((1, network.n_mels, 100), np.float32)
-                network.encode(ctranslate2.StorageView.from_array(silence), to_cpu=True)
-            except (RuntimeError, ValueError) as error:
-                network, fault = None, f"Whisper does not run there ({_first_line(error)})"
-        try:
-            network = network or load(device="cpu", compute_type="int8")
-        except (RuntimeError, ValueError) as error:
-            raise _unloadable(folder, error) from error
-        if fault:
-            self._give_up_cuda(fault)
-        self.chosen.add(network.device)
-        if self.placements is not None:
-            self.placements[folder.name] = f"all on {network.device}, as {network.compute_type}"
-        return network
-
     @cached_property
-    def _onnx_has_cuda(self) -> bool:
+    def _has_cuda(self) -> bool:
         import onnxruntime
 
         if self.device == "cpu":
@@ -125,20 +100,6 @@ class Runtime:
             cuda.try_convolution()
         except Exception as error:
             self._give_up_cuda(f"onnxruntime cannot use it ({_first_line(error)})")
-            return False
-        return True
-
-    @cached_property
-    def _whisper_has_cuda(self) -> bool:
-        import ctranslate2
-
-        if self.device == "cpu":
-            return False
-        if ctranslate2.get_cuda_device_count() == 0:
-            self._give_up_cuda("CTranslate2 finds no CUDA device", is_usual=True)
-            return False
-        if not cuda.load_cublas_12():
-            self._give_up_cuda("cuBLAS 12, which CTranslate2 needs, is not installed")
             return False
         return True
 

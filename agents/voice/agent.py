@@ -50,7 +50,7 @@ class VoiceAgent(Agent):
     ) -> None:
         folder = runtime.store.path(whisper_model(settings.model))
         self.model_threads = settings.parallel or _parallel(settings.threads)
-        recogniser = Recogniser(runtime, folder, language, settings.threads, self.model_threads)
+        recogniser = Recogniser(runtime, folder, language, settings.threads)
         recogniser.warm_up()
         local = Whisper(recogniser, language)
         languages = (language, *other_languages)

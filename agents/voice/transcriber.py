@@ -57,6 +57,7 @@ class Transcriber:
 
     def expect(self, expected: Expectation, language: str = "") -> None:
         self._expected[language or self._languages[0]] = expected
+        self._recogniser.expect(expected.sentences, language or self._languages[0])
 
     def transcribe(
         self,

@@ -53,6 +53,9 @@ class OutsideRecogniser:
         local = cache(partial(self.local.listen, samples))
         return _Sound(partial(self._transcribe, samples), local, self._language, self._language)
 
+    def expect(self, sentences: Sequence[str], language: str) -> None:
+        """A server takes none, and the local recogniser is told for its own work."""
+
     def _transcribe(
         self, samples: NDArray[np.float32], language: str, prompt: str
     ) -> _Transcription | None:

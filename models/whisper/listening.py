@@ -40,6 +40,9 @@ class Whisper:
     def listen(self, samples: NDArray[np.float32]) -> "_Encoded":
         return _Encoded(self.recogniser, self.language, self.recogniser.encode(samples))
 
+    def expect(self, sentences: Sequence[str], language: str) -> None:
+        self.recogniser.expect(sentences, language)
+
 
 @dataclass(frozen=True)
 class _Encoded:

@@ -36,7 +36,7 @@ _SHA256 = {
 def whisper_model(size: str) -> Model:
     hashes = zip(_FILES, (*_SHA256[size], _TOKENIZER_SHA256), strict=True)
     files = tuple(HubFile(f"openai/whisper-{size}", *file) for file in hashes)
-    return Model(f"whisper-{size}-ct2-2", files, _convert)
+    return Model(f"whisper-{size}-onnx", files, _convert)
 
 
 def _convert(downloads: Path, folder: Path) -> None:

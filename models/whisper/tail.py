@@ -3,7 +3,6 @@
 Whisper loops or invents unless most of what its decoder attends to is silence, as it was in
 training. But attending to all 30 s is more than half the cost of decoding. So similar silent
 states are merged, and each counts in the attention as often as the states that it stands for.
-A state carries that weight in its mean: see `weighting`.
 """
 
 from dataclasses import dataclass
@@ -13,7 +12,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-LOG_WEIGHT_PER_MEAN = 4.0  # Keeps the mean small beside the state, which is rounded to 8 bits.
 _GROUPS = 64
 _ROUNDS = 20
 _FILE = "silence.npz"
@@ -42,8 +40,7 @@ class SilenceTail:
     def save(self, folder: Path) -> None:
         np.savez(folder / _FILE, centres=self.centres, groups=self.groups)
 
-    def after(self, position: int) -> NDArray[np.float32]:
-        """The weighted states that stand for all the silence from `position` on."""
+    def after(self, position: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """The states that stand for all the silence from `position` on, and their log weights."""
         groups, counts = np.unique(self.groups[position:], return_counts=True)
-        means = np.log(counts, dtype=np.float32) / LOG_WEIGHT_PER_MEAN
-        return (self.centres[groups] + means[:, None]).astype(np.float32, copy=False)
+        return self.centres[groups], np.log(counts, dtype=np.float32)

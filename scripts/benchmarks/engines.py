@@ -17,13 +17,13 @@ from unittest.mock import patch
 import httpx
 import psutil
 
-from avatar.factories import speaker, voice
+from avatar.factories import speaker
 from avatar.kiosk.content import read_content
 from avatar.kiosk.folder import open_kiosk
 from models.runtime import Runtime
 from models.store import FOLDER_VARIABLE, Store
-from models.whisper.convert import convert_unchanged
 from scripts.benchmarks.questions import QUESTIONS, WARM_UP
+from scripts.benchmarks.stock_whisper import stock_whisper
 from tests.live.engine import inspectable_museum
 
 PIPECAT_VERSION = "1.15.0"
@@ -99,8 +99,7 @@ def pipecat(replies: Mapping[str, tuple[str, str]]) -> Iterator[Engine]:
     `replies` has an id and a text for each question that no row answers.
     """
     kiosk, runtime = open_kiosk(), Runtime()
-    (whisper,), (piper,) = voice.models(kiosk), speaker.models(kiosk)
-    whisper = replace(whisper, name=f"{whisper.name}-unchanged", convert=convert_unchanged)
+    whisper, (piper,) = stock_whisper(kiosk.settings.voice.model), speaker.models(kiosk)
     piper = replace(piper, name=f"{piper.name}-unchanged", convert=None)
     answers = {row.id: row.answer for row in read_content(kiosk).rows}
     setup = {

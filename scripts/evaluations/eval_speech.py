@@ -10,7 +10,6 @@ import json
 import re
 import time
 from collections import Counter, defaultdict
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -21,8 +20,8 @@ from avatar.kiosk.content import read_content, with_skills
 from avatar.kiosk.folder import open_kiosk
 from avatar.kiosk.skills import read_skills
 from models.runtime import Runtime
-from models.whisper.convert import convert_unchanged
 from models.whisper.sources import whisper_model
+from scripts.benchmarks.stock_whisper import stock_whisper
 from tests.agents.voice.room import Room, read_clip, read_labels
 
 SETTINGS = VoiceSettings(threads=1)
@@ -76,9 +75,7 @@ def ours(clip, language, kiosk=None):
 def stock_model():
     from faster_whisper import WhisperModel
 
-    name = f"whisper-{SETTINGS.model}-unchanged"
-    model = replace(whisper_model(SETTINGS.model), name=name, convert=convert_unchanged)
-    folder = str(RUNTIME.store.fetch(model))
+    folder = str(RUNTIME.store.fetch(stock_whisper(SETTINGS.model)))
     return WhisperModel(folder, device="cpu", compute_type="int8", cpu_threads=SETTINGS.threads)
 
 

@@ -29,6 +29,9 @@ class Scripted:
     language: str = "en"
     asked: list = field(default_factory=list)
 
+    def expect(self, sentences, language):
+        pass
+
     def listen(self, samples):
         return self
 

@@ -23,6 +23,9 @@ class Scripted:
     def __init__(self, readings):
         self.readings, self.hints = list(readings), []
 
+    def expect(self, sentences, language):
+        pass
+
     def listen(self, samples):
         return self
 

@@ -3,10 +3,10 @@ import json
 import numpy as np
 import pytest
 from ctranslate2.specs.attention_spec import MultiHeadAttentionSpec
+from models.whisper.weighting import _with_weight_dimension
 from tokenizers import Tokenizer
 
 from models.whisper.sources import whisper_model
-from models.whisper.weighting import _with_weight_dimension
 
 
 @pytest.fixture(scope="module")

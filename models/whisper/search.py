@@ -1,0 +1,68 @@
+"""Finds the likeliest texts in a `Tree`."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from models.whisper.network import Tokens, Tree
+
+_HOPELESS = 7.0  # In log probability, behind the best of as many tokens.
+
+Guess = Callable[[Tokens], Sequence[Tokens]]
+
+
+@dataclass(frozen=True)
+class Found:
+    tokens: Tokens
+    log_probability: float  # Of them all, and of ending there.
+
+
+@dataclass(frozen=True)
+class Search:
+    tree: Tree
+    end: int
+    blank: int  # A text neither begins with it nor is empty.
+
+    def best(self, beams: int, most_tokens: int, guess: Guess) -> list[Found]:
+        """Up to `beams` texts, by their mean log probability."""
+        live, ended = [Found((), 0.0)], list[Found]()
+        while live and len(ended) < beams and len(live[0].tokens) < most_tokens:
+            if new := [each.tokens for each in live if each.tokens not in self.tree.following]:
+                self.tree.grow([*new, *guess(new[0])])
+            longer = sorted(
+                (
+                    Found((*each.tokens, token), each.log_probability + score)
+                    for each in live
+                    for token, score in self._following(each.tokens).items()
+                ),
+                key=lambda each: -each.log_probability,
+            )
+            least = max(each.log_probability for each in (longer[0], *ended)) - _HOPELESS
+            longer = [each for each in longer[: 2 * beams] if each.log_probability >= least]
+            ended += [
+                Found(each.tokens[:-1], each.log_probability)
+                for each in longer[:beams]
+                if each.tokens[-1] == self.end
+            ]
+            live = [each for each in longer if each.tokens[-1] != self.end][:beams]
+        found = ended if len(ended) >= beams else ended + live
+        return sorted(found, key=lambda each: -each.log_probability / len(each.tokens))[:beams]
+
+    def scored(self, texts: Sequence[Tokens]) -> list[Found]:
+        """Those of the texts whose every token is among the likeliest at its place."""
+        self.tree.grow(texts)
+        found = []
+        for text in texts:
+            steps = enumerate((*text, self.end))
+            scores = [self._following(text[:at]).get(token, -math.inf) for at, token in steps]
+            found.append(Found(text, sum(scores)))
+        return [each for each in found if math.isfinite(each.log_probability)]
+
+    def _following(self, path: Tokens) -> dict[int, float]:
+        scores = self.tree.following[path]
+        if path:
+            return scores
+        allowed = {t: score for t, score in scores.items() if t not in (self.end, self.blank)}
+        lost = sum(math.exp(scores[token]) for token in scores.keys() - allowed.keys())
+        left = max(1 - lost, sum(map(math.exp, allowed.values())))
+        return {token: score - math.log(left) for token, score in allowed.items()}
