@@ -1,8 +1,9 @@
-"""An aiomqtt client that loses its broker without a traceback in the log."""
+"""An aiomqtt client that sends at once, and loses its broker without a traceback in the log."""
 
 import logging
 import socket
 from asyncio import Queue
+from threading import get_ident
 from typing import Any
 
 import aiomqtt
@@ -37,6 +38,7 @@ class Client(aiomqtt.Client):
             # Nagle's algorithm would add up to 40 ms to every small message.
             socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
         )
+        self._thread = get_ident()
         # If a publication fails first, nobody reads this error, and asyncio would log it.
         self._disconnected.add_done_callback(lambda lost: lost.cancelled() or lost.exception())
 
@@ -51,7 +53,13 @@ class Client(aiomqtt.Client):
                     self._disconnected.set_exception(error)
 
         def watch() -> None:
-            if sock.fileno() >= 0:
+            if sock.fileno() >= 0 and client.want_write():
                 self._loop.add_writer(sock.fileno(), write)
 
-        self._loop.call_soon_threadsafe(watch)
+        # Waiting to be told that the socket has room costs a message more than the rest together.
+        # But paho connects on another thread, and cannot write from inside one of its callbacks.
+        if get_ident() == self._thread and not client._in_callback_mutex.locked():
+            write()
+            watch()
+        else:
+            self._loop.call_soon_threadsafe(watch)

@@ -64,7 +64,7 @@ class VoiceCore:
                 yield Timer(_STALL, now_ms + (_STALL_MS if item.down else _RELEASE_MS))
             case Decision(action="end_visit"):
                 yield from self._segmenter.seal(item.end_ms)
-            case Decision(action="ignore", turn=turn) if turn and not turn.typed:
+            case Decision(turn=turn) if turn and (turn.typed or item.action == "ignore"):
                 yield from self._segmenter.seal(turn.end_ms)
             case Status() if "nlp" in item.down:  # Its successor would answer those words again.
                 yield from self._segmenter.seal(now_ms)

@@ -69,8 +69,8 @@ def encoder(plan: Plan) -> onnx.ModelProto:
     table = graph.weight("embed_positions.weight")
     states = graph.node("Add", states, graph.node("Slice", table, graph.constant([0]), count))
     for layer in (f"layers.{number}" for number in range(plan.layers)):
-        inputs = (graph.reshaped(each, 1, -1, graph.width) for each in graph.own(layer, states))
-        mixed = graph.node("MultiHeadAttention", *inputs, num_heads=plan.heads, domain=RUNTIMES_OWN)
+        own = (graph.reshaped(each, 1, -1, graph.width) for each in graph.own(layer, states))
+        mixed = graph.node("MultiHeadAttention", *own, num_heads=plan.heads, domain=RUNTIMES_OWN)
         states = graph.fed_forward(layer, graph.added(f"{layer}.self_attn", mixed, states))
     graph.name("states", graph.normalised("layer_norm", states))
 
@@ -81,8 +81,12 @@ def encoder(plan: Plan) -> onnx.ModelProto:
         keys, values = (graph.dense(f"{name}.{each}_proj", heard) for each in "kv")
         graph.name(f"heard_keys{number}", graph.by_head(keys, as_keys=True))
         graph.name(f"heard_values{number}", graph.by_head(values))
-    inputs = {"mel": (_FLOAT, ["columns", BANDS]), "tail": (_FLOAT, ["tail", graph.width])}
-    return graph.model(inputs, {"states": (_FLOAT, ["n", graph.width])} | graph.caches("heard"))
+    inputs: dict[str, Port] = {
+        "mel": (_FLOAT, ["columns", BANDS]),
+        "tail": (_FLOAT, ["tail", graph.width]),
+    }
+    outputs: dict[str, Port] = {"states": (_FLOAT, ["n", graph.width])}
+    return graph.model(inputs, outputs | graph.caches("heard"))
 
 
 def decoder(plan: Plan, banned: Sequence[int], first_special: int) -> onnx.ModelProto:
