@@ -22,6 +22,7 @@ class Hypothesis:
     accuracy: float  # The expected share of its words that are right, if it is speech at all.
     speech_log_odds: float  # That it is speech, and not words written for a noise.
     log_weight: float = 0.0  # Its likelihood, beside the others of the same reading.
+    sure_words: frozenset[str] = frozenset()  # Those of `text.split()` that had no close rival.
 
 
 class Utterance(Protocol):

@@ -14,9 +14,9 @@ PEAK = 16_000  # Half of full scale, as from someone close to the microphone.
 AUDIBLE = 300
 
 
-def speak(text, rate=16000):
+def speak(text, rate=16000, voice=VOICE):
     """Mono int16 that starts and ends on sound: add the silence that you need."""
-    voice = _voice()
+    voice = _voice(voice)
     sound = np.concatenate(list(voice.synthesise(text.split(), 1.0).chunks)).astype(np.float32)
     sound = soxr.resample(sound * (PEAK / np.abs(sound).max()), voice.rate, rate)
     audible = np.flatnonzero(np.abs(sound) >= AUDIBLE)
@@ -24,6 +24,6 @@ def speak(text, rate=16000):
 
 
 @cache
-def _voice():
+def _voice(name):
     runtime = Runtime(device="cpu")
-    return Piper(runtime.store.fetch(voice_model(VOICE)), runtime)
+    return Piper(runtime.store.fetch(voice_model(name)), runtime)

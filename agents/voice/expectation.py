@@ -1,7 +1,7 @@
 """The words that visitors are likely to say: the kiosk's, and those of the open question."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from agents.voice.language import Visit
@@ -38,8 +38,11 @@ class Expectation:
     def unknown(self, text: str) -> list[str]:
         return [word for word in words_of(text) if self._is_unknown(word)]
 
-    def near_misses(self, text: str) -> dict[str, float]:
-        """Terms that sound like words the kiosk does not know, and how alike. Best first."""
+    def near_misses(self, text: str, sure: Collection[str] = ()) -> dict[str, float]:
+        """Terms that sound like words the kiosk does not know, and how alike. Best first.
+
+        Only a name can have been missed in words that are `sure`: the recogniser knows the rest.
+        """
         words = words_of(text)[:_MOST_WORDS]
         found: dict[str, float] = {}
         for size in range(1, _LONGEST_RUN + 1):
@@ -47,6 +50,8 @@ class Expectation:
                 if any(map(self._is_unknown, run)):
                     alike = self.sounds_like(" ".join(run), _LEAST_SIMILARITY)
                     unsaid = [each for each in alike if not _is_said(each[0], words)]
+                    if all(word in sure for word in run):
+                        unsaid = [each for each in unsaid if each[0] in self.names]
                     for term, similarity in unsaid[:_MOST_FOR_A_RUN]:
                         found[term] = max(similarity, found.get(term, 0))
         return dict(sorted(found.items(), key=lambda each: -each[1]))

@@ -7,11 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from agents.voice.boom import sound_of
 from agents.voice.confidence import Recognised, believe, is_clearly_speech, may_be_a_sentence
 from agents.voice.expectation import Expectation, OpenQuestion, words_of
 from agents.voice.frame import FRAME_MS, Frame
 from agents.voice.language import Choice, Visit, choose
+from agents.voice.reverberation import sound_of
 from bus.events import Alternative
 from models.recognition import Hint, Hypothesis, SpeechToText, Utterance
 
@@ -26,12 +26,14 @@ _LONG_WORDS = 9  # From here, one wrong ordinary word seldom changes the answer.
 _LONGEST_REQUEST_WORDS = 32
 _RECITED_SHARE, _SLOWEST_WORD_MS = 0.65, 700
 _SENTENCE_WORDS = 4
+_LEGIBLE = 0.65  # The accuracy from which a reading alone shows that a sound is speech.
 _SOME_OTHER_SPEECH = 0.2
 _TELLING_LETTERS = 4  # The shorter words of a term, such as "of", are in all speech.
 _MOST_NEAR_MISSES = 6
 _PER_UNKNOWN_WORD = 1.0  # Log odds against a reading, for each word that the kiosk does not know.
 _FOR_AN_EXAMPLE = 0.7  # And for one that is an example question, word for word.
 _LEAST_SHARE = 0.05
+_LED_ASTRAY = 0.25  # A second reading that is so much less accurate was harmed by its terms.
 
 
 @dataclass(frozen=True)
@@ -119,9 +121,11 @@ def _read(sound: _Sound, frames: Sequence[Frame]) -> Generator[None, None, Recog
         vague = utterance.read(Hint(is_word=True))[0]
         words = believe(vague, frames)
         count = len(words_of(vague.text)) if may_be_a_sentence(frames) else words.count
-        if is_word or count < _SENTENCE_WORDS:
+        if is_word or (count < _SENTENCE_WORDS and not may_be_a_sentence(frames)):
             return words
-        yield None  # It is speech after all, which a room's echoes hid from the detector.
+        yield None  # It may be speech after all, which a room's echoes hid from the detector.
+        if count < _SENTENCE_WORDS and not _reads_as_a_sentence(sound, frames):
+            return words
     elif is_word:
         return believe(utterance.read(Hint(offered, is_word=True))[0], frames)
 
@@ -144,14 +148,25 @@ def _read(sound: _Sound, frames: Sequence[Frame]) -> Generator[None, None, Recog
         bare = utterance.read(None)[0]
         if _is_better_without(bare, first, expected):
             return believe(bare, frames)
-    missed, slips = expected.near_misses(first.text), expected.slips(words_of(first.text))
+    missed = expected.near_misses(first.text, words_of(" ".join(first.sure_words)))
+    slips = expected.slips(words_of(first.text))
     if first.accuracy >= _CLEAR and not (slips or _has_near_miss(first, missed, expected)):
         return words
     yield None
     hint = Hint((*[*slips, *missed][:_MOST_NEAR_MISSES], *offered, *expected.first))
     rivals = utterance.read(hint, thorough=True)
     rivals = [each for each in rivals if not _is_recited(each, hint.terms, frames)]
-    return _weighed(rivals, frames, expected) if rivals else words
+    if not rivals or first.accuracy - rivals[0].accuracy >= _LED_ASTRAY:
+        return words
+    second = _weighed(rivals, frames, expected)
+    return second if second.text else words
+
+
+def _reads_as_a_sentence(sound: _Sound, frames: Sequence[Frame]) -> bool:
+    terms = sound.first_terms()
+    reading = sound.utterance.read(Hint(terms))[0]
+    is_long = believe(reading, frames).count >= _SENTENCE_WORDS
+    return is_long and reading.accuracy >= _LEGIBLE and not _is_recited(reading, terms, frames)
 
 
 def _is_recited(reading: Hypothesis, terms: Sequence[str], frames: Sequence[Frame]) -> bool:

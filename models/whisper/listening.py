@@ -26,6 +26,7 @@ _WEAK, _PER_WEAK_SUGGESTION = -0.7, 5.0
 # The share of right words, by the mean log probability of the tokens.
 # It stays over the 0.35 at which a turn is ignored: a strong accent is still a visitor.
 _ACCURACY = {-1.2: 0.38, -0.8: 0.42, -0.55: 0.55, -0.35: 0.75, -0.25: 0.87, -0.12: 0.95, 0.0: 0.99}
+_SURE_WORD = 0.9
 _FEW_WORDS = 3  # Their log probability tells more of case and punctuation than of the words.
 
 _LOOP = re.compile(r"\b(\w.*?)\b[^\w\s]*(?:\s+\1\b[^\w\s]*){2,}.*", re.IGNORECASE)
@@ -102,4 +103,7 @@ def judged(reading: Reading, is_suggested: bool) -> Hypothesis:
     accuracy = float(np.interp(reading.log_probability, [*_ACCURACY], [*_ACCURACY.values()]))
     if len(text.split()) <= _FEW_WORDS:
         accuracy = max(accuracy, 1 / (1 + math.exp(-log_odds)))
-    return Hypothesis(text, accuracy, log_odds, reading.log_probability * reading.length)
+    chances = list(zip(reading.text.split(), reading.word_chances, strict=False))
+    sure = {word for word, _ in chances} - {word for word, each in chances if each < _SURE_WORD}
+    log_weight = reading.log_probability * reading.length
+    return Hypothesis(text, accuracy, log_odds, log_weight, frozenset(sure))

@@ -1,5 +1,6 @@
 """Runs Whisper on a short window, in two steps, so that stale work can stop between them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,7 +23,7 @@ _START = "<|startoftranscript|>"
 
 _POSITIONS_PER_S = RATE // HOP_SAMPLES // 2
 _FULL_WINDOW_S = 30
-_MIN_WINDOW_S = 4.0  # Encoding costs in proportion, but below this single words come out twice.
+_MIN_WINDOW_S = 3.0  # Encoding costs in proportion, but below this more words are misheard.
 _MARGIN_S = 1.0  # Of silence that is encoded with the speech, and tells Whisper that it is over.
 _TOKENS_PER_S = 8  # Faster than anyone speaks. Only a loop gets that far.
 _SPARE_TOKENS = 8
@@ -46,6 +47,7 @@ class Reading:
     no_speech: float  # Whisper's probability that nobody spoke.
     looped: bool  # It was stopped, having written more than could have been said.
     length: int  # In tokens, with the one that ends it.
+    word_chances: tuple[float, ...] = ()  # For each of `text.split()`, of its letters alone.
 
 
 class Recogniser:
@@ -105,14 +107,6 @@ class Recogniser:
         encoding.read.append(found[0].tokens)
         return [self._reading(each, search, len(each.tokens) >= most) for each in found]
 
-    def scored(
-        self, encoding: Encoding, hint: str, texts: Sequence[str], language: str = ""
-    ) -> list[Reading]:
-        """Those of the texts that the sound could be, as if they had been read."""
-        _, search = self._search(encoding, hint, language)
-        found = search.scored([self.tokens(f" {text}") for text in texts])
-        return [self._reading(each, search, looped=False) for each in found]
-
     def _task(self, language: str) -> Tokens:
         return self.tokens(
             f"{_START}<|{language or self._language}|><|transcribe|><|notimestamps|>"
@@ -134,7 +128,18 @@ class Recogniser:
             no_speech=float(search.tree.specials[self._no_speech - self._end]),
             looped=looped,
             length=length,
+            word_chances=self._word_chances(found.tokens, search.scores(found.tokens)),
         )
+
+    def _word_chances(self, tokens: Tokens, scores: Sequence[float]) -> tuple[float, ...]:
+        chances: list[float] = []
+        for token, score in zip(tokens, scores, strict=True):
+            piece = self._tokenizer.decode([token])
+            if piece.startswith(" ") or not chances:
+                chances.append(1.0)
+            if any(map(str.isalnum, piece)):
+                chances[-1] *= math.exp(score)
+        return tuple(chances)
 
 
 def encode_silence(network: Network) -> NDArray[np.float32]:

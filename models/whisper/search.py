@@ -48,15 +48,9 @@ class Search:
         found = ended if len(ended) >= beams else ended + live
         return sorted(found, key=lambda each: -each.log_probability / len(each.tokens))[:beams]
 
-    def scored(self, texts: Sequence[Tokens]) -> list[Found]:
-        """Those of the texts whose every token is among the likeliest at its place."""
-        self.tree.grow(texts)
-        found = []
-        for text in texts:
-            steps = enumerate((*text, self.end))
-            scores = [self._following(text[:at]).get(token, -math.inf) for at, token in steps]
-            found.append(Found(text, sum(scores)))
-        return [each for each in found if math.isfinite(each.log_probability)]
+    def scores(self, tokens: Tokens) -> list[float]:
+        """The log probability of each, in a text that was found."""
+        return [self._following(tokens[:at])[token] for at, token in enumerate(tokens)]
 
     def _following(self, path: Tokens) -> dict[int, float]:
         scores = self.tree.following[path]
