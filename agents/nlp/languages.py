@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from agents.nlp.dialogue import Context
 from agents.nlp.language.identifying import Identifier
 from agents.nlp.language.lexicon import holds, plain, says
-from agents.nlp.language.prose import sentences
 from agents.nlp.matching.knowledge import Knowledge
 from agents.nlp.turns.labels import bare_label
 from agents.nlp.turns.proposals import propose
 from agents.nlp.turns.revisions import Draft
 from bus.events import Label, Proposal, Reply, Transcript
+from languages.prose import sentences
 
 _HEARD_AS = 0.5  # The least chance, by the sound, of the language that a transcript was read in.
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from agents.speaker.reading.reader import TextReader
+from languages.prose import sentence_ends
 
 # The wait for a sentence's first sound, and the memory it takes, grow with its length.
 LONGEST_CHARS = 160
@@ -40,10 +41,11 @@ def sentences(text: str, reader: TextReader | None) -> list[Sentence]:
     for last in (end - 1 for end in line_ends - {0, len(written)}):
         if spoken[last][-1:].isalnum() and not spoken[last + 1][:1].islower():
             spoken[last] += "."  # A heading or an item of a list, rather than a wrapped line.
+    begins = set(sentence_ends(" ".join(spoken)))
     result = []
     start = 0
-    for stop in range(1, len(written) + 1):
-        if stop == len(written) or _is_break(spoken[stop - 1], spoken[stop]):
+    for stop, place in enumerate(itertools.accumulate(len(word) + 1 for word in spoken), 1):
+        if stop == len(written) or place in begins:
             for end in _cuts(spoken, start, stop):
                 result.append(Sentence(tuple(written[start:end]), tuple(spoken[start:end])))
                 start = end
@@ -58,11 +60,6 @@ def opening_and_rest(sentence: Sentence) -> list[Sentence]:
         if spoken[end - 1].endswith(_CLAUSE_ENDS) and shorter >= _SHORTEST_OPENING_CHARS:
             return [Sentence(written[:end], spoken[:end]), Sentence(written[end:], spoken[end:])]
     return [sentence]
-
-
-def _is_break(before: str, after: str) -> bool:
-    goes_on = after[:1].islower() or after.startswith(tuple(".!?»"))  # French sets these apart.
-    return _ends_sentence(before) and not goes_on
 
 
 def _ends_sentence(spoken: str) -> bool:

@@ -19,7 +19,8 @@ _NOISE_BELOW = 0.3
 
 _CLEAR_SPEECH = 0.9  # The detector's probability, which noise seldom holds
 _CLEAR_FRAMES = 8  # for this many frames.
-_FAINT_SPEECH, _SENTENCE_FRAMES, _SENTENCE_DB = 0.75, 50, 18.0
+_FAINT_SPEECH, _SENTENCE_FRAMES, _SENTENCE_DB = 0.7, 45, 18.0
+_DOUBT_IN_A_HALL = 0.25  # Of the detector's, for such a sound: it is never sure of a voice there.
 
 _LAUGH_OR_COUGH = re.compile(r"\b(?:(?:h[ae]h?){2,}|hah?|heh|ahem|achoo|ugh)\b\W*", re.IGNORECASE)
 
@@ -64,6 +65,7 @@ def _over_room_db(frames: Sequence[Frame]) -> float:
 
 def _log_odds(reading: Hypothesis, frames: Sequence[Frame]) -> float:
     detector_doubt = max(_DETECTOR_SURE - max(frame.speech for frame in frames), 0)
+    detector_doubt *= _DOUBT_IN_A_HALL if may_be_a_sentence(frames) else 1
     return (
         reading.speech_log_odds
         - _PER_DETECTOR_DOUBT * detector_doubt

@@ -36,6 +36,7 @@ class VoiceCore:
         self._segmenter = Segmenter(self._button or VoiceGate(), transcribe, self._own_words)
         self._backlog: deque[Audio | PlayedAudio] = deque(maxlen=_BACKLOG_CHUNKS)
         self._hearing = False  # One job at a time keeps the sound in order.
+        self._nlp_is_down = False
 
     def handle(self, item: Input, now_ms: int) -> list[Output]:
         if self._follow and isinstance(item, Decision | Status):
@@ -64,10 +65,14 @@ class VoiceCore:
                 yield Timer(_STALL, now_ms + (_STALL_MS if item.down else _RELEASE_MS))
             case Decision(action="end_visit"):
                 yield from self._segmenter.seal(item.end_ms)
-            case Decision(turn=turn) if turn and (turn.typed or item.action == "ignore"):
-                yield from self._segmenter.seal(turn.end_ms)
-            case Status() if "nlp" in item.down:  # Its successor would answer those words again.
-                yield from self._segmenter.seal(now_ms)
+            case Decision(turn=turn) if turn:
+                if turn.typed or item.action == "ignore" or self._nlp_is_down:
+                    yield from self._segmenter.seal(turn.end_ms)
+            case Status():
+                # A new nlp would answer again the words that its predecessor has dealt with.
+                was_down, self._nlp_is_down = self._nlp_is_down, "nlp" in item.down
+                if was_down or self._nlp_is_down:
+                    yield from self._segmenter.seal(now_ms)
             case Tick() if self._hearing:
                 yield Timer(_STALL, now_ms + _STALL_MS)
             case Tick():

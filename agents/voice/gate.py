@@ -7,6 +7,7 @@ from bus.events import Talk
 
 # It takes more to start than to go on, so that babble starts no turn and a soft word ends none.
 _ONSET_SPEECH = 0.5
+_RETURN_SPEECH = 0.4  # Within a breath. In a hall, the detector tires towards a sentence's end.
 _RISING_SPEECH = 0.15  # Enough for the frames before: the detector takes one or two to be sure.
 _ONSET_OVER_ROOM_DB = 9.0
 _HOLD_SPEECH = 0.35
@@ -48,7 +49,7 @@ class VoiceGate:
             self._rising_since_ms = None
         elif self._rising_since_ms is None:
             self._rising_since_ms = frame.start_ms
-        elif frame.speech >= _ONSET_SPEECH and not frame.is_echo:
+        elif frame.speech >= (_RETURN_SPEECH if goes_on else _ONSET_SPEECH) and not frame.is_echo:
             self.speaking = True
             self.start_ms, self.end_ms = self._rising_since_ms, frame.end_ms
             self._rising_since_ms = None

@@ -2,9 +2,9 @@
 
 import re
 
-from agents.nlp.language.prose import whole_clauses
 from bus.core import Cancel, Input, Output, Tick, Timer
 from bus.events import ClientCommand, Decision
+from languages.prose import whole_clauses
 
 _TIMER = "dictation"
 _STALL_MS = 600  # Words that wait this long for the end of their clause are said without it.

@@ -88,7 +88,7 @@ class Visitor:
         await asyncio.sleep(1.5)
         arrived = len(client.messages)
         await self.request("Say that again", chance.random() < 0.3 and day.again)
-        if len(client.utterances) > 2 and not self.of("visit.end", left):
+        if len(client.utterances) > 2 and not self.is_cleared(left):
             self.fault("the last visitor's words were left on the screen")
         harm = chance.random() < 0.12 and not day.harming.locked()
         harming = asyncio.create_task(day.harm(chance)) if harm else None
@@ -113,6 +113,11 @@ class Visitor:
 
     def of(self, kind, since):
         return [message for message in self.client.messages[since:] if message["type"] == kind]
+
+    def is_cleared(self, since):
+        """By either of the messages on which the page removes a visitor's words."""
+        down = {agent for status in self.of("status", since) for agent in status["down"]}
+        return bool(self.of("visit.end", since) or down & {"vision", "arbitrator"})
 
     def replies(self, since):
         """A greeting is one only if it is said again on request."""

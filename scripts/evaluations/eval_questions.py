@@ -45,9 +45,8 @@ def main():
                 last = next(reversed(replies(room)), None)
                 tally[result := outcome(question, last)] += 1
                 if result != "right":
-                    print(
-                        f"  {result}: {question.text} {voice} {room.words()!r}, {last and last.text!r}"
-                    )
+                    story = f"heard {room.words()!r}, said {last and last.text!r}"
+                    print(f"  {result}: {question.text} ({voice}) {story}")
         print(f"{kind}: {dict(tally)}", flush=True)
     sheet = tallies.get("sheet", Counter())
     return sheet["wrong"] > 0 or sheet["right"] < LEAST_RIGHT * sheet.total()

@@ -152,3 +152,20 @@ async def test_a_connection_lost_in_mid_publication_logs_no_traceback(embedded, 
     await asyncio.sleep(0)
     gc.collect()
     assert [record for record in caplog.records if record.name == "asyncio"] == []
+
+
+async def test_the_embedded_broker_keeps_no_filter_of_a_client_that_has_left():
+    address = BrokerAddress.embedded()
+    served = await broker.start(address)
+    async with Client(address) as client:
+        await client.subscribe([("a/+", 0), ("a/b", 0), ("c/#", 0)])
+        await client.unsubscribe("a/b")
+        for topic in ("x/y", "a/b", "c/d/e"):
+            await client.publish(topic, topic * 300_000)  # More than a socket takes at once.
+        got = [await anext(client.messages) for _ in range(2)]
+        assert [(m.topic.value, len(m.payload)) for m in got] == [("a/b", 9e5), ("c/d/e", 15e5)]
+        assert set(served.subscriptions) == {"a/+", "c/#"}
+    async with asyncio.timeout(10):
+        while served.subscriptions:
+            await asyncio.sleep(0.05)
+    await served.shutdown()

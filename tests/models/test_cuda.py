@@ -2,8 +2,8 @@
 
 from types import SimpleNamespace
 
-import ctranslate2
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 
@@ -16,7 +16,9 @@ from models.piper.voices import VOCODER_GRAPH, voice_model
 from models.reranking import RERANKER, Reranker
 from models.runtime import Runtime
 from models.store import ModelError
+from models.whisper.recogniser import Recogniser
 from models.whisper.sources import whisper_model
+from tests.visitor import speak
 
 
 @pytest.fixture
@@ -53,11 +55,8 @@ def john(runtime):
 
 def test_cuda_is_never_given_up_in_silence(monkeypatch, tmp_path):
     monkeypatch.setattr("onnxruntime.get_available_providers", lambda: [CPU])
-    monkeypatch.setattr("ctranslate2.get_cuda_device_count", lambda: 0)
     with pytest.raises(ModelError, match="CPU build"):
         Runtime("cuda").onnx(tmp_path / "model.onnx")
-    with pytest.raises(ModelError, match="no CUDA device"):
-        Runtime("cuda").whisper(tmp_path, threads=1)
 
 
 @pytest.mark.parametrize(
@@ -105,23 +104,18 @@ def test_quantised_graphs_stay_on_the_cpu_and_say_so(gpu):
     assert all("nodes on cpu, as on any device" in each for each in runtime.placements.values())
 
 
-def test_whisper_is_tried_on_cuda_and_not_in_8_bits(monkeypatch, runtime):
-    folder, real = runtime.store.fetch(whisper_model("base")), ctranslate2.models.Whisper
-
-    def whisper(path, *, device, compute_type, **more):
-        def encode(*_, **__):
-            raise RuntimeError(f"no kernel image for {compute_type}")
-
-        if device == "cuda":
-            return SimpleNamespace(n_mels=80, encode=encode)
-        return real(path, device=device, compute_type=compute_type, **more)
-
-    monkeypatch.setattr("ctranslate2.models.Whisper", whisper)
-    monkeypatch.setattr("ctranslate2.get_cuda_device_count", lambda: 1)
-    monkeypatch.setattr("models.cuda.load_cublas_12", lambda: True)
-    with pytest.raises(ModelError, match="no kernel image for float16"):
-        Runtime("cuda").whisper(folder, threads=1)
-    assert Runtime("auto").whisper(folder, threads=1).device == "cpu"
+def test_whisper_gives_cuda_graphs_without_integer_products_that_read_the_same(gpu, runtime):
+    folder, on_gpu = runtime.store.fetch(whisper_model("base")), Runtime("cuda")
+    whisper = Recogniser(on_gpu, folder, "en", threads=1)
+    assert (on_gpu.chosen, {"encoder-cuda.onnx", "decoder-cuda.onnx"} - {*gpu.shapes}) == (
+        {"cuda"},
+        set(),
+    )
+    for name in ("encoder-cuda.onnx", "decoder-cuda.onnx"):
+        nodes = onnx.load(folder / name, load_external_data=False).graph.node
+        assert not {node.op_type for node in nodes} & {"DynamicQuantizeMatMul", "Conv"}
+    sound = np.pad(speak("Where is the gift shop?") / 2**15, 4000).astype(np.float32)
+    assert whisper.decode(whisper.encode(sound)).text == "Where is the gift shop?"
 
 
 def test_the_nodes_left_on_the_cpu_are_named():

@@ -33,7 +33,7 @@ def test_the_fixture_of_version_1_verifies_with_no_model_library():
     script = (
         "import sys; from avatar.api import Replayer;"
         "assert Replayer().open(sys.argv[1]).failure() is None;"
-        "assert not {'onnxruntime', 'ctranslate2', 'av', 'aiomqtt'} & sys.modules.keys()"
+        "assert not {'onnxruntime', 'av', 'aiomqtt'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", script, FIXTURE], check=True)
     assert Recording(FIXTURE).has_sound

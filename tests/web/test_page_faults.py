@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from avatar.gateway import protocol as p
 from tests.web.browser import DEVICES, new_page
-from tests.web.kiosk_page import caption, enter, eventually
+from tests.web.kiosk_page import YES_OR_NO, caption, enter, eventually
 
 # Headless Chromium allows sound at once. This is the rule of a browser that does not.
 SOUND_NEEDS_A_TOUCH = """
@@ -125,3 +125,15 @@ def test_a_page_that_was_held_up_does_not_blame_the_engine(page, scripted):
         page.clock.fast_forward(60_000)
         page.wait_for_timeout(50)
     assert page.inner_text("#activity") == "Ready" and page.inner_text("#caption") == "At six."
+
+
+@pytest.mark.parametrize(("camera", "stays"), [(True, False), (False, True)])
+def test_an_answer_does_not_stay_while_a_fault_hides_who_is_there(page, scripted, camera, stays):
+    enter(page, scripted)
+    scripted.send(p.Status(camera, (), False), p.Transcript("Secret", True), caption("Secret too"))
+    expect(page.locator("#caption")).to_contain_text("Secret")
+    scripted.send(p.Status(False, ("vision",), False), p.SpeechStop(1, "Secret too", 0))
+    scripted.send(p.Show((), YES_OR_NO))
+    expect(page.locator("#choices")).to_contain_text("Yes")
+    expect(page.locator("#welcome")).to_be_visible(visible=not stays)
+    assert ("Secret" in page.content()) == stays

@@ -9,7 +9,6 @@ from typing import get_args
 
 from agents.nlp.content import Content
 from agents.nlp.language.lexicon import content_words, holds, lexicon, plain, says
-from agents.nlp.language.prose import sentences
 from agents.nlp.matching.cache import Cache
 from agents.nlp.matching.encoder import Encoder
 from agents.nlp.matching.keywords import Keywords
@@ -20,6 +19,7 @@ from agents.nlp.matching.spelling import SoundAlikes, Speller
 from agents.nlp.matching.tables import Tables
 from agents.nlp.matching.vocabulary import Vocabulary
 from agents.nlp.settings import NlpSettings
+from languages.prose import sentences
 from models.embedding import Embedder, Vectors
 from models.reranking import Reranker
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from agents.nlp.content import Row
 from agents.nlp.language.lexicon import plain
-from agents.nlp.language.prose import sentences
 from agents.nlp.matching.vocabulary import Vocabulary, stem
+from languages.prose import sentences
 from models.embedding import Vectors
 
 _MOST_ROWS = 3

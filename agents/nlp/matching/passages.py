@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from agents.nlp.language.asking import lacks_kind, subject
-from agents.nlp.language.lexicon import Lexicon, plain
-from agents.nlp.language.prose import leans_back, sentences
+from agents.nlp.language.lexicon import Lexicon, lexicon, plain, starts
 from agents.nlp.matching.encoder import Encoder
 from agents.nlp.matching.evidence import (
     ACROSS_LANGUAGES,
@@ -20,6 +19,7 @@ from agents.nlp.matching.evidence import (
 from agents.nlp.matching.finding import Finding
 from agents.nlp.matching.overlap import Overlap
 from bus.events import Card, Reply
+from languages.prose import sentences
 from models.embedding import Vectors
 from models.reranking import Reranker
 
@@ -164,7 +164,7 @@ class Passages:
             return len(f"{self._sentences[at]} {self._sentences[other]}".split()) <= words
 
         beside = self._beside(at, 1)
-        leans = leans_back(self._sentences[at], self._written_in or self._lexicon.language)
+        leans = _leans_back(self._sentences[at], self._written_in or self._lexicon.language)
         if leans and at - 1 in beside and fits(at - 1, _LEANING_WORDS):
             return [at - 1, at]
         beside.sort(key=lambda other: -scores.get(other, -np.inf))
@@ -179,3 +179,8 @@ class Passages:
             kept.append(other)
         text = " ".join(self._sentences[each] for each in sorted(kept))
         return replace(self._passage(at), text=text)
+
+
+def _leans_back(sentence: str, language: str) -> bool:
+    """Whether its first word points to the sentence before."""
+    return starts(lexicon(language).pointing_back, sentence.lower())

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby, zip_longest
 from typing import Literal
 
-from agents.nlp.language.prose import sentences
 from agents.nlp.matching.passages import Passage
 from agents.nlp.matching.tables import Table
+from languages.prose import sentences
 
 Kind = Literal["heading", "paragraph", "item", "table"]
 

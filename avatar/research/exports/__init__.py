@@ -10,6 +10,7 @@ from pathlib import Path
 
 from avatar import private
 from avatar.errors import InputError
+from avatar.research.drafts import discard, draft_beside, put_in_place, unwritable
 from avatar.research.exports.base import Export
 from avatar.research.replay import Replay
 
@@ -45,25 +46,21 @@ def open_exports(replay: Replay, paths: Sequence[Path]) -> Iterator[list[Export]
                 draft = _draft_of(path, replay)
                 if draft != path:
                     drafts[draft] = path
-                    on_failure.callback(_discard, draft)
+                    on_failure.callback(discard, draft)
                 exports.append(_kind(path)(draft, replay))
                 on_failure.callback(exports[-1].abandon)
                 exports[-1].will_be(path, paths)
             yield exports
             for each in exports:
                 each.close()
-            for draft in drafts:
-                with draft.open("r+b") as file:
-                    os.fsync(file.fileno())  # Or a power cut could leave the name with no content.
-            for draft, path in drafts.items():
-                draft.replace(path.resolve())
+            put_in_place(drafts)
             on_failure.pop_all()
     except BrokenPipeError:
         raise
     except OSError as error:
         place = error.filename or ", ".join(map(str, paths or [replay.path]))
         place = drafts.get(Path(str(place).removeprefix("file:")), place)
-        raise InputError(f"{place}: {error.strerror}. Check the folder and its room.") from error
+        raise unwritable(place, error) from error
 
 
 def export(replay: Replay, *paths: str | Path) -> None:
@@ -75,7 +72,6 @@ def export(replay: Replay, *paths: str | Path) -> None:
 
 
 def _draft_of(path: Path, replay: Replay) -> Path:
-    """Hidden, so that one left by a killed process is not taken for a part of the corpus."""
     check_format(path)
     if path.exists():
         if path.samefile(replay.path):
@@ -84,16 +80,10 @@ def _draft_of(path: Path, replay: Replay) -> Path:
             return path
         if not os.access(path, os.W_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
-    private.make_folder(path.parent)
-    return path.resolve().with_name(f".unfinished-{secrets.token_hex(6)}{path.suffix}")
+    return draft_beside(path, path.suffix)
 
 
 def _kind(path: Path) -> type[Export]:
     module, name = _BY_SUFFIX[path.suffix.lower()]
     kind: type[Export] = getattr(import_module(f"{__name__}.{module}"), name)
     return kind
-
-
-def _discard(draft: Path) -> None:
-    with suppress(OSError):
-        draft.unlink()

@@ -7,7 +7,7 @@ from agents.voice.frame import SAMPLES_PER_MS
 from avatar.factories import voice
 from avatar.gateway.microphone import Microphone
 from avatar.kiosk.folder import open_kiosk
-from bus.events import Decision, PlayedAudio, Status, Transcript, VoiceActivity
+from bus.events import Decision, PlayedAudio, Status, Transcript, Turn, VoiceActivity
 from tests.agents.voice.room import (
     HISS,
     VISITOR_DB,
@@ -190,5 +190,14 @@ def test_a_restarted_nlp_is_not_given_the_last_question_with_the_next(agents):
     room = Room(agents)
     room.hear(said("Where is the exit?"), then_ms=500)
     room.driver.publish(Status(down=("nlp",)))
+    room.hear(said("Do you accept debit cards?"), then_ms=2000)
+    assert ["exit" in final.text for final in room.finals()] == [True, False]
+
+
+def test_speech_after_a_typed_request_is_not_read_with_the_speech_before_it(agents):
+    room = Room(agents)
+    room.hear(said("Where is the exit?"), then_ms=500)
+    typed = Turn(proposal="p", text="Stop.", end_ms=room.now_ms, typed=True)
+    room.driver.publish(Decision(rule="r", action="stop", channel="speech", turn=typed))
     room.hear(said("Do you accept debit cards?"), then_ms=2000)
     assert ["exit" in final.text for final in room.finals()] == [True, False]

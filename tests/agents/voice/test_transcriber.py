@@ -96,3 +96,15 @@ def test_the_cards_are_expected_while_they_are_shown(expected):
         question.follow(Decision(rule="r", action="show", channel="screen", cards=cards))
         _, [hint] = transcribe(expected, [("The cake.", 0.99)], question=question)
         assert (hint[0] == "Carrot cake") == bool(cards)
+
+
+@pytest.mark.parametrize("second", [("Thank you.", 0.4), ("", 0.9)])
+def test_a_second_reading_that_its_terms_led_astray_is_dropped(expected, second):
+    words, hints = transcribe(expected, [("Where is Nadya Ockafer?", 0.9)], [second])
+    assert (len(hints), words.text) == (2, "Where is Nadya Ockafer?")
+
+
+def test_a_sure_word_is_doubted_only_for_a_name(expected):
+    assert "make" in expected.near_misses("Bake one")
+    assert "make" not in expected.near_misses("Bake one", sure=["bake"])
+    assert "Nadia Okafor" in expected.near_misses("Nadya Ockafer", sure=["nadya", "ockafer"])

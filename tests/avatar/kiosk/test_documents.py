@@ -6,11 +6,11 @@ import pypdf
 import pytest
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
-from agents.nlp.language.prose import sentences
 from agents.nlp.matching.cache import Cache
 from agents.nlp.matching.tables import Table
 from avatar.errors import InputError
 from avatar.kiosk.documents import read_documents
+from languages.prose import sentences
 
 PRICES = Table("Prices", ("Ticket", "Weekend"), (("Swim", "£8"), ("Sauna", "£11")), "pool")
 RULES = [("Café", "You may not bring: dogs; glass."), ("Café", "Tea is free.")]

@@ -12,7 +12,6 @@ from babel.dates import get_day_names
 from babel.numbers import get_group_symbol
 
 from agents.nlp.language.lexicon import plain, says
-from agents.nlp.language.prose import sentences
 from agents.nlp.matching.tables.columns import Column, Columns, asking_keys, wording_of
 from agents.nlp.matching.tables.days import WEEKEND, WORKDAYS, weekdays_in
 from agents.nlp.matching.tables.findings import stretches
@@ -20,6 +19,7 @@ from agents.nlp.matching.tables.labels import row_names
 from agents.nlp.matching.tables.table import Table
 from agents.nlp.matching.tables.vocabulary import Vocabulary
 from languages.packs import pack
+from languages.prose import sentences
 
 _WORD = re.compile(r"(?!(?:min|GBP|EUR|USD|CHF)\b)\b[^\W\d_]{3,}")
 # The glossary's words that a cell of each kind may be. A "free" room is not one that costs nothing.

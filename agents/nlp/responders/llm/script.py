@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Literal
 
-from agents.nlp.language.prose import whole_clauses, without_markup
 from bus.events import Reply
 from bus.events.nlp import Act
+from languages.prose import whole_clauses, without_markup
 
 Tags = Mapping[str, Literal["express", "gesture"]]
 

@@ -18,6 +18,8 @@ export class Dialogue {
   private begun = -1;
   /** Whether the visitor's words on the screen are still waiting for their reply. */
   private unanswered = false;
+  /** What was on show when a fault left the engine unable to notice that its visitor has gone. */
+  private unwatched: number | null = null;
 
   constructor(
     private readonly client: AvatarClient,
@@ -32,6 +34,12 @@ export class Dialogue {
       if (utterance === this.utterance) this.add(text);
     });
     visit.onEnd(() => this.clear());
+    let watched = false;
+    client.on("status", ({ camera, down }) => {
+      const blind = down.includes("vision") || down.includes("arbitrator");
+      if (watched && blind) this.unwatched = this.utterance;
+      watched = camera && !blind;
+    });
     setInterval(() => this.follow(), FOLLOW_EVERY_MS);
   }
 
@@ -64,9 +72,11 @@ export class Dialogue {
   private clear(): void {
     this.showHeard("");
     this.begin(-1, "");
+    this.unwatched = null;
   }
 
   private follow(): void {
+    if (this.utterance === this.unwatched && !this.client.speech()?.playing) this.clear();
     if (this.words.length === 0) return;
     const begun = wordsBegun(this.client.speech());
     if (begun === this.begun) return;

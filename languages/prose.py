@@ -1,11 +1,11 @@
-"""Written text, made fit to say."""
+"""Written text, made fit to say: without its markup, and cut into sentences and clauses."""
 
 import re
-
-from agents.nlp.language.lexicon import lexicon, starts
+from collections.abc import Iterator
+from itertools import pairwise
 
 _STOP = re.compile(
-    r"[.!?][\"”\u2019»)]?(?:\[[^\]\n]{1,20}\]){0,5}\s+(?=[\"“\u2018«(¿¡]?(\w))|\n\s*"
+    r"[.!?…](?:[\"'”\u2019)]| ?»)?(?:\[[^\]\n]{1,20}\]){0,5}\s+(?=(?:[\"'“\u2018(¿¡]|« ?)?(\w))|\n\s*"
 )
 # Initials, and titles and the like in our languages. A sentence seldom ends on one.
 _ABBREVIATION = re.compile(
@@ -16,27 +16,33 @@ _BEFORE_NUMBER = re.compile(r"\b[^\W\d]{1,3}\.\s+$|\b(?:approx|Sept)\.\s+$")
 _CLOCK = re.compile(r"\b[ap]\.m\.\s+$")
 # A short clause sounds clipped alone, and the stop of "Dr." or "5 p.m." ends nothing.
 _CLAUSE = re.compile(r"(?:.*?(?:[^\W\d]{3}\.|[!?])|.{25,}?[,;:]|.{200,}?|.*?\S(?=\n))\s")
-_MARKUP = (
-    (re.compile(r"!\[[^\]\n]{0,500}\]\([^)\n]{0,2000}\)|</?[a-zA-Z][^>\n]{0,500}>"), ""),
-    (re.compile(r"\[([^\]\n]{0,500})\]\([^)\n]{0,2000}\)"), r"\1"),
-    (re.compile(r"^[ \t]*(?:[-*+>]|#+)[ \t]+|^[ \t|:=-]+$|[*`]+|\b_+|_+\b", re.MULTILINE), ""),
+MARKUP = (
+    r"!\[[^\[\]\n]{0,500}\]\([^()\n]{0,2000}\)",  # A picture.
+    r"\[(?=[^\[\]\n]{0,500}\]\()|\]\([^()\n]{0,2000}\)",  # A link, but for its words.
+    r"</?[A-Za-z][A-Za-z0-9]{0,12}(?: [^<>]{0,500})?/?>",
+    r"(?m)^```\w*|^[ \t]{0,20}(?:#{1,6}|[-*+>|])(?=[ \t])|^[-=_|: \t]{3,}$",  # A line's own.
+    r"[*`]+|(?<!\w)_+|_{1,3}(?!\w)",  # Emphasis.
 )
+"""What is removed, in this order."""
 
 
 def without_markup(text: str) -> str:
-    for pattern, replacement in _MARKUP:
-        text = pattern.sub(replacement, text)
+    for pattern in MARKUP:
+        text = re.sub(pattern, "", text)
     return " ".join(text.split())
 
 
-def sentences(text: str) -> list[str]:
-    found, start = [], 0
+def sentence_ends(text: str) -> Iterator[int]:
+    """Where each sentence after the first begins."""
     for stop in _STOP.finditer(text):
         before = text[max(stop.start() - 8, 0) : stop.end()]
         if stop[1] is None or _ends_sentence(before, stop[1]):
-            found.append(text[start : stop.end()].strip())
-            start = stop.end()
-    return list(filter(None, [*found, text[start:].strip()]))
+            yield stop.end()
+
+
+def sentences(text: str) -> list[str]:
+    edges = pairwise((0, *sentence_ends(text), len(text)))
+    return list(filter(None, (text[start:end].strip() for start, end in edges)))
 
 
 def _ends_sentence(before: str, next_letter: str) -> bool:
@@ -45,11 +51,6 @@ def _ends_sentence(before: str, next_letter: str) -> bool:
     if next_letter.islower() or (next_letter.isdigit() and _BEFORE_NUMBER.search(before)):
         return False
     return bool(_CLOCK.search(before)) or not _ABBREVIATION.search(before)
-
-
-def leans_back(sentence: str, language: str) -> bool:
-    """Whether its first word points to the sentence before."""
-    return starts(lexicon(language).pointing_back, sentence.lower())
 
 
 def whole_clauses(streamed: str) -> tuple[list[str], str]:
