@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import logging
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -27,6 +28,13 @@ class PasswordCheck(BaseAuthPlugin):  # type: ignore[misc]
         return hmac.compare_digest((session.password or "").encode(), expected.encode())
 
 
+class _Filters(dict[str, list[tuple[Session, int]]]):
+    """amqtt awaits inside its loops over these, while other clients subscribe or leave."""
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(list(self.keys()))
+
+
 class _Handler(BrokerProtocolHandler):  # type: ignore[misc]
     broker: "_Broker"
 
@@ -48,6 +56,7 @@ class _Broker(Broker):  # type: ignore[misc]
 
     def __init__(self, config: dict[str, Any]) -> None:
         super().__init__(config)
+        self._subscriptions = _Filters()
         self._wildcards: set[str] = set()
 
     async def add_subscription(self, subscription: tuple[str, int], session: Session) -> int:
@@ -85,7 +94,7 @@ class _Broker(Broker):  # type: ignore[misc]
         return deleted
 
     async def _del_all_subscriptions(self, session: Session) -> None:
-        for name in list(self._subscriptions):
+        for name in self._subscriptions:
             self._del_subscription(name, session)
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 _STOP = re.compile(
-    r"[.!?…](?:[\"'”\u2019)]| ?»)?(?:\[[^\]\n]{1,20}\]){0,5}\s+(?=(?:[\"'“\u2018(¿¡]|« ?)?(\w))|\n\s*"
+    r"[.!?…](?:[\"'”\u2019)]| ?»)?(?:\[[^\]\n]{1,20}\]){0,5}\s+"
+    r"(?=(?:[\"'“\u2018(¿¡]|« ?)?(\w))|\n\s*"
 )
 # Initials, and titles and the like in our languages. A sentence seldom ends on one.
 _ABBREVIATION = re.compile(
@@ -32,12 +33,12 @@ def without_markup(text: str) -> str:
     return " ".join(text.split())
 
 
-def sentence_ends(text: str) -> Iterator[int]:
-    """Where each sentence after the first begins."""
+def sentence_ends(text: str, *, has_abbreviations: bool = True) -> Iterator[int]:
+    """Where each sentence but the last ends."""
     for stop in _STOP.finditer(text):
         before = text[max(stop.start() - 8, 0) : stop.end()]
-        if stop[1] is None or _ends_sentence(before, stop[1]):
-            yield stop.end()
+        if stop[1] is None or _ends_sentence(before, stop[1], has_abbreviations):
+            yield stop.start() + len(stop[0].rstrip())
 
 
 def sentences(text: str) -> list[str]:
@@ -45,10 +46,12 @@ def sentences(text: str) -> list[str]:
     return list(filter(None, (text[start:end].strip() for start, end in edges)))
 
 
-def _ends_sentence(before: str, next_letter: str) -> bool:
+def _ends_sentence(before: str, next_letter: str, has_abbreviations: bool) -> bool:
     if "\n" in before[len(before.rstrip()) :]:
         return True
-    if next_letter.islower() or (next_letter.isdigit() and _BEFORE_NUMBER.search(before)):
+    if next_letter.islower() or not has_abbreviations:
+        return not next_letter.islower()
+    if next_letter.isdigit() and _BEFORE_NUMBER.search(before):
         return False
     return bool(_CLOCK.search(before)) or not _ABBREVIATION.search(before)
 

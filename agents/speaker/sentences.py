@@ -41,11 +41,11 @@ def sentences(text: str, reader: TextReader | None) -> list[Sentence]:
     for last in (end - 1 for end in line_ends - {0, len(written)}):
         if spoken[last][-1:].isalnum() and not spoken[last + 1][:1].islower():
             spoken[last] += "."  # A heading or an item of a list, rather than a wrapped line.
-    begins = set(sentence_ends(" ".join(spoken)))
+    ends = set(sentence_ends(" ".join(spoken), has_abbreviations=reader is None))
     result = []
     start = 0
     for stop, place in enumerate(itertools.accumulate(len(word) + 1 for word in spoken), 1):
-        if stop == len(written) or place in begins:
+        if stop == len(written) or place - 1 in ends:
             for end in _cuts(spoken, start, stop):
                 result.append(Sentence(tuple(written[start:end]), tuple(spoken[start:end])))
                 start = end

@@ -14,7 +14,7 @@ from bus.client import Client
 from bus.connection import BrokerError, Connection, probe
 from bus.events import Assignment, Audio, TypedText, Video
 from tests.clients import running
-from tests.live.engine import Mosquitto
+from tests.live.engine import Mosquitto, wait_until
 
 
 @pytest.fixture
@@ -165,7 +165,5 @@ async def test_the_embedded_broker_keeps_no_filter_of_a_client_that_has_left():
         got = [await anext(client.messages) for _ in range(2)]
         assert [(m.topic.value, len(m.payload)) for m in got] == [("a/b", 9e5), ("c/d/e", 15e5)]
         assert set(served.subscriptions) == {"a/+", "c/#"}
-    async with asyncio.timeout(10):
-        while served.subscriptions:
-            await asyncio.sleep(0.05)
+    await asyncio.to_thread(wait_until, lambda: not served.subscriptions, "the filters to go")
     await served.shutdown()

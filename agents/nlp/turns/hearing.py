@@ -68,6 +68,8 @@ def plan_heard(text: str, heard: Heard, plan: Callable[[str], Plan], knowledge: 
         for each, chance in ((part, own), *rivals):
             chances[_meaning(each, knowledge)] += chance
         agreement = chances[_meaning(part, knowledge)] / sum(chances.values())
+        if part.answer in knowledge.rows and not is_clear and heard.confidence < _HEARD_BADLY:
+            agreement = min(agreement, heard.confidence)
         if agreement >= _LEAST_AGREEMENT or not (part.answer or part.question_back):
             return best
         offers = (each.answer for each in (part, *(each for each, _ in rivals)) if each.answer)

@@ -2,13 +2,11 @@
 
 import errno
 import os
-import secrets
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 
-from avatar import private
 from avatar.errors import InputError
 from avatar.research.drafts import discard, draft_beside, put_in_place, unwritable
 from avatar.research.exports.base import Export

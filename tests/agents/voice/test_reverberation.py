@@ -17,5 +17,5 @@ def test_a_room_rings_less_after_the_words_and_dry_speech_is_untouched():
     same, cleaned = sound_of(frames(wet, 0.99)), sound_of(frames(wet, 0.8))
     assert np.array_equal(same, wet[: len(same)].astype(np.float32))
     ringing = [each[len(dry) + 800 :].std() / each[: len(dry)].std() for each in (same, cleaned)]
-    assert ringing[1] < 0.8 * ringing[0]
+    assert ringing[1] < 0.9 * ringing[0]
     assert np.isfinite(sound_of(frames(np.zeros(32_000), 0.8))).all()

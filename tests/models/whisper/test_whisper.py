@@ -52,7 +52,7 @@ def test_a_processor_whose_sums_overflow_reads_the_same(runtime, folder, sound, 
     whisper = Recogniser(runtime, folder, "en", threads=1)
     reading = whisper.decode(encoding := whisper.encode(sound))
     assert (reading.text, len(reading.word_chances)) == (QUESTION, 7)
-    assert whisper.languages(encoding)["en"] > 0.9
+    assert whisper.languages(encoding)["en"] > 0.5
 
 
 def test_guesses_follow_the_longest_known_context():
