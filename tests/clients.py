@@ -6,6 +6,7 @@ async with connect("http://127.0.0.1:8000", "webrtc") as client:
 """
 
 import asyncio
+import itertools
 import json
 import struct
 import time
@@ -62,7 +63,9 @@ class Microphone:
     def __init__(self):
         self._queued = np.zeros(0, np.int16)
         self._block_at = None  # When the next block begins in the room.
-        self._random = np.random.default_rng(0)
+        self._hiss = itertools.cycle(
+            np.random.default_rng(0).normal(0, HISS, (199, BLOCK)).astype("<i2")
+        )
 
     def queue(self, pcm):
         """Returns when its first sample sounds in the room."""
@@ -75,7 +78,9 @@ class Microphone:
         sound, self._queued = self._queued[:BLOCK], self._queued[BLOCK:]
         self._block_at = (self._block_at or time.monotonic()) + BLOCK / RATE
         await sleep_until(self._block_at)
-        block = self._random.normal(0, HISS, BLOCK)
+        if not len(sound):
+            return next(self._hiss)
+        block = next(self._hiss).astype(np.int32)
         block[: len(sound)] += sound
         return block.clip(-32768, 32767).astype("<i2")
 

@@ -66,14 +66,18 @@ class EchoFilter:
     def _is_cancelled(self) -> bool:
         return self._path is not None and self._saved_power > 0
 
-    def clean(self, heard: Samples, played: Samples) -> Samples:
+    def clean(self, heard: Samples, played: Samples, *, is_quiet: bool = False) -> Samples:
+        """No echo is looked for in a frame that `is_quiet`: no louder than the room."""
         self._silent_ms = 0 if played.any() else self._silent_ms + FRAME_MS
         self.is_echo, self.unsuppressed = False, heard
         if self._half_duplex or self._silent_ms >= _ECHO_MS + _TAIL_MS:
             return np.zeros_like(heard) if self.is_muted else heard
         self._played = np.concatenate([self._played[FRAME_SAMPLES:], played])
         self._heard = np.concatenate([self._heard[FRAME_SAMPLES:], heard])
-        self._finder.step(heard, self._played[-SEARCH_SAMPLES:], self._is_cancelled)
+        if is_quiet and self._finder.delay is None:
+            self._finder.suspects_another = False
+        else:
+            self._finder.step(heard, self._played[-SEARCH_SAMPLES:], self._is_cancelled)
         if self._finder.delay is not None:
             return self._suppress(*self._subtract(heard - heard.mean(), self._finder.delay))
         self._path = None

@@ -47,4 +47,5 @@ def from_pcm(pcm: bytes) -> Samples:
 
 def level_db(samples: Samples) -> float:
     """Relative to full scale, leaving out a microphone's constant offset."""
-    return float(10 * np.log10(samples.var() + 10 ** (SILENCE_DB / 10)))
+    centred = samples - samples.sum() / len(samples)  # `var` takes several times as long.
+    return 10 * math.log10(centred.dot(centred) / len(samples) + 10 ** (SILENCE_DB / 10))
