@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from threading import Lock
 
-from models.sound import as_frame, resampled
 from models.speech import Synthesis, Synthesiser
 
 
@@ -34,6 +33,10 @@ class LazyVoice:
             if self._shelf is None or self in self._shelf:
                 self._voice = voice
         synthesis = voice.synthesise(words, speed)
+        if voice.rate == self.rate:
+            return synthesis
+        from models.sound import as_frame, resampled
+
         frames = (as_frame(chunk, voice.rate) for chunk in synthesis.chunks)
         return replace(synthesis, chunks=resampled(frames, self.rate))
 

@@ -12,8 +12,6 @@ from agents.voice.transcriber import Transcriber
 from bus.core import Agent, Core
 from bus.proxies import proxy_for
 from models.cores import usable_cores
-from models.outside.recogniser import ENDPOINT, OutsideRecogniser
-from models.outside.server import Server
 from models.runtime import Runtime
 from models.silero import SileroStream, load_silero
 from models.whisper.listening import Whisper
@@ -51,12 +49,15 @@ class VoiceAgent(Agent):
         folder = runtime.store.path(whisper_model(settings.model))
         self.model_threads = settings.parallel or _parallel(settings.threads)
         recogniser = Recogniser(runtime, folder, language, settings.threads)
-        recogniser.warm_up()
+        self.warm_up = recogniser.warm_up
         local = Whisper(recogniser, language)
         languages = (language, *other_languages)
         self.transcriber = Transcriber(local, languages)
         self._outside: Transcriber | None = None
         if settings.url:
+            from models.outside.recogniser import ENDPOINT, OutsideRecogniser
+            from models.outside.server import Server
+
             server = Server(
                 settings.url,
                 ENDPOINT,

@@ -1,6 +1,7 @@
 """The speaker of a kiosk."""
 
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -39,11 +40,32 @@ def further_models(kiosk: Kiosk) -> dict[str, Model]:
 
 
 def load(kiosk: Kiosk, runtime: Runtime, content: Content | None = None) -> "Speaker":
-    from agents.speaker.agent import Speaker
     from models.piper.synthesiser import Piper
 
     model, *_ = models(kiosk)
-    voice = Piper(runtime.store.path(model), runtime)
+    speaker = _speaker(kiosk, runtime, content, Piper(runtime.store.path(model), runtime))
+    speaker.warm_up()
+    return speaker
+
+
+def load_first(
+    kiosk: Kiosk, runtime: Runtime, content: Content
+) -> tuple["Speaker", Callable[[], None]]:
+    """What was rendered ahead needs no voice."""
+    from models.piper.synthesiser import rate_of
+
+    model, *_ = models(kiosk)
+    name = kiosk.settings.speaker.local_voice(kiosk.settings.language)
+    voice = _lazy(name, runtime, rate_of(runtime.store.path(model))).voice
+    speaker = _speaker(kiosk, runtime, content, voice)
+    return speaker, speaker.warm_up
+
+
+def _speaker(
+    kiosk: Kiosk, runtime: Runtime, content: Content | None, voice: "Synthesiser"
+) -> "Speaker":
+    from agents.speaker.agent import Speaker
+
     settings = kiosk.settings
     server = _server(kiosk) if settings.speaker.url else None
     choices = _choices(kiosk, runtime, voice, server)
@@ -55,7 +77,6 @@ def load(kiosk: Kiosk, runtime: Runtime, content: Content | None = None) -> "Spe
         )
     cache = runtime.cache / "speech"
     speaker = Speaker(voice, settings.language, settings.speaker, cache, choices, further)
-    speaker.warm_up()
     with suppress(InputError):  # A broken sheet is nlp's to report, and must not cost the voice.
         reload(speaker, kiosk, content or read_content(kiosk))
     return speaker

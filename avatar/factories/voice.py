@@ -1,5 +1,6 @@
 """Makes the voice agent from a kiosk."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from agents.nlp.content import Content
@@ -19,6 +20,16 @@ def models(kiosk: Kiosk) -> tuple[Model, ...]:
 
 
 def load(kiosk: Kiosk, runtime: Runtime, content: Content | None = None) -> "VoiceAgent":
+    content = content or with_skills(read_content(kiosk), read_skills(kiosk.folder))
+    agent, load_rest = load_first(kiosk, runtime, content)
+    load_rest()
+    return agent
+
+
+def load_first(
+    kiosk: Kiosk, runtime: Runtime, content: Content
+) -> tuple["VoiceAgent", Callable[[], None]]:
+    """The kiosk's words are not needed until someone has finished speaking."""
     from agents.voice.agent import VoiceAgent
 
     settings = kiosk.settings
@@ -30,8 +41,12 @@ def load(kiosk: Kiosk, runtime: Runtime, content: Content | None = None) -> "Voi
         push_to_talk=settings.turns.push_to_talk,
         half_duplex=settings.turns.half_duplex,
     )
-    reload(agent, kiosk, content or with_skills(read_content(kiosk), read_skills(kiosk.folder)))
-    return agent
+
+    def load_rest() -> None:
+        agent.warm_up()
+        reload(agent, kiosk, content)
+
+    return agent, load_rest
 
 
 def reload(agent: "VoiceAgent", kiosk: Kiosk, content: Content) -> None:

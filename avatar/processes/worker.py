@@ -74,17 +74,18 @@ class AgentProcess:
         worker.start_chores()
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(worker.bus.run())
-            tasks.create_task(self._keep_up(worker))
+            tasks.create_task(self._keep_up(worker, runtime))
             await worker.beat_until_hung()
             _log.error('event="a job has hung, so this worker exits"')
             os._exit(1)  # The stuck thread cannot be ended, and a clean exit might wait for it.
 
-    async def _keep_up(self, worker: Worker) -> None:
+    async def _keep_up(self, worker: Worker, runtime: Runtime) -> None:
         await worker.bus.flush()
         await asyncio.sleep(_SEATING_S)
         if self._load_rest:
             await asyncio.to_thread(self._load_rest)
             self._load_rest = None
+            worker.device = "+".join(sorted(runtime.chosen))
             gc.freeze()
         versions = self._versions
         if self._checks:

@@ -35,12 +35,16 @@ def fingerprint(folder: Path) -> str:
     return f"{folder.name} {version('piper-tts')}"
 
 
+def rate_of(folder: Path) -> int:
+    return int(json.loads((folder / CONFIG).read_bytes())["audio"]["sample_rate"])
+
+
 class Piper:
     """A `Synthesiser`."""
 
     def __init__(self, folder: Path, runtime: Runtime) -> None:
         config = json.loads((folder / CONFIG).read_bytes())
-        self.rate: int = config["audio"]["sample_rate"]
+        self.rate = rate_of(folder)
         self.fingerprint = fingerprint(folder)
         self._language: str = config["espeak"]["voice"]
         self._ids: dict[str, list[int]] = config["phoneme_id_map"]
