@@ -7,11 +7,12 @@ what it wants done. Whatever takes time is a job, whose results come back as inp
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Final, Literal, Protocol
 
 from bus.events import Event
 
 Order = Literal["whole", "shared", "spare"]
+GIVE_WAY: Final = "give way"  # An item after which a "whole" job goes behind those that wait.
 
 
 @dataclass(frozen=True)

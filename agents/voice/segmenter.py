@@ -12,7 +12,7 @@ from agents.voice.own_words import OwnWords
 from agents.voice.stretch import Stretch
 from bus.core import Cancel, Job, Output
 
-Transcribe = Callable[[Sequence[Frame], Sequence[Frame], bool], Iterator[Recognised | None]]
+Transcribe = Callable[[Sequence[Frame], Sequence[Frame], bool], Iterator[object]]
 """Takes the sound, the part of it that is new, and whether the visitor is still speaking."""
 
 _LEAD_IN_MS = 320  # Kept from before the onset: the detector misses a soft first sound.
@@ -72,7 +72,14 @@ class Segmenter:
 
     def recognised(self, job: str, words: Recognised) -> Iterator[Output]:
         if stretch := self._awaited.pop(job, None):
-            yield from stretch.settle(self._of_the_visitor(words, stretch))
+            words = self._of_the_visitor(words, stretch)
+            if stretch.reads_addition:
+                words = stretch.with_addition(words)
+            elif stretch.lacks_a_sentence(words):  # Whisper writes one that is said twice once.
+                stretch.reads_addition, self._awaited[job] = True, stretch
+                yield self._job(stretch, stretch.added_sound())
+                return
+            yield from stretch.settle(words)
         elif self._open and self._partial_until_ms and job == _job_name(self._open):
             words = self._of_the_visitor(words, self._open)
             yield from self._open.extend_partial(words, self._partial_until_ms)
@@ -117,7 +124,7 @@ class Segmenter:
 
     def _pause(self, stretch: Stretch) -> Iterator[Output]:
         yield stretch.activity(speaking=False, since_ms=stretch.start_ms)
-        self._partial_until_ms = None
+        self._partial_until_ms, stretch.reads_addition = None, False
         self._awaited[_job_name(stretch)] = stretch
         yield self._job(stretch, stretch.sound(), stretch.added_sound())
         if len(self._awaited) > _AWAITED_STRETCHES:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field, replace
 
 from agents.voice.confidence import Recognised, is_clearly_speech
-from agents.voice.frame import SILENCE_DB, Frame
+from agents.voice.frame import FRAME_MS, SILENCE_DB, Frame
 from bus.events import Noise, Transcript, VoiceActivity
 
 _AFTER_VOICE_MS = 200  # A final "s" or "t" can outlast what counts as voice.
+_SENTENCE_MS = 900
 
 
 @dataclass
@@ -19,9 +20,8 @@ class Stretch:
     undecoded: bool = True  # It holds voice that `words` takes no account of.
     words: Recognised = field(default_factory=Recognised)
     words_end_ms: int = 0
-    partial: Recognised = field(
-        default_factory=Recognised
-    )  # For captions, and decoded piece by piece.
+    reads_addition: bool = False  # The awaited reading is of `added_sound` alone.
+    partial: Recognised = field(default_factory=Recognised)  # For captions, piece by piece.
     partial_end_ms: int = 0
 
     @property
@@ -35,6 +35,16 @@ class Stretch:
     def added_sound(self) -> list[Frame]:
         """What came after `words`, if there are any."""
         return self.sound(self.words_end_ms) if self.words.text else []
+
+    def lacks_a_sentence(self, whole: Recognised) -> bool:
+        """Whether a reading of the whole gained no words, though much was said after `words`."""
+        voiced = [frame for frame in self.added_sound() if frame.speech >= 0.5]
+        is_long = len(voiced) * FRAME_MS >= _SENTENCE_MS and is_clearly_speech(voiced)
+        return is_long and 0 < whole.count <= self.words.count
+
+    def with_addition(self, added: Recognised) -> Recognised:
+        text = f"{self.words.text} {added.text}"
+        return replace(added, text=text, alternatives=()) if added.text else added
 
     def activity(self, speaking: bool, since_ms: int) -> VoiceActivity:
         return VoiceActivity(

@@ -12,6 +12,7 @@ from agents.voice.expectation import Expectation, OpenQuestion, words_of
 from agents.voice.frame import FRAME_MS, Frame
 from agents.voice.language import Choice, Visit, choose
 from agents.voice.reverberation import sound_of
+from bus.core import GIVE_WAY
 from bus.events import Alternative
 from models.recognition import Hint, Hypothesis, SpeechToText, Utterance
 
@@ -67,7 +68,7 @@ class Transcriber:
         added: Sequence[Frame] = (),
         is_partial: bool = False,
         question: OpenQuestion | None = None,
-    ) -> Iterator[Recognised | None]:
+    ) -> Iterator[Recognised | str | None]:
         """Yields None wherever stale work can be given up, and at last the words.
 
         `added` is the end of `frames`, if the part before it has been understood already. A cough
@@ -85,7 +86,7 @@ class Transcriber:
 
     def _hear(
         self, frames: Sequence[Frame], offered: Sequence[str], visit: Visit, is_partial: bool
-    ) -> Generator[None, None, Recognised]:
+    ) -> Generator[str | None, None, Recognised]:
         utterance = self._recogniser.listen(sound_of(frames))
         yield None
         default, *others = self._languages
@@ -114,7 +115,7 @@ def _glance(sound: _Sound, frames: Sequence[Frame]) -> Recognised:
     return Recognised() if _is_recited(reading, terms, frames) else believe(reading, frames)
 
 
-def _read(sound: _Sound, frames: Sequence[Frame]) -> Generator[None, None, Recognised]:
+def _read(sound: _Sound, frames: Sequence[Frame]) -> Generator[str | None, None, Recognised]:
     utterance, expected, offered = sound.utterance, sound.expected, sound.offered
     is_word = len(frames) * FRAME_MS <= _WORD_MS
     if not is_clearly_speech(frames):  # The recogniser would hear the terms in a laugh.
@@ -152,7 +153,7 @@ def _read(sound: _Sound, frames: Sequence[Frame]) -> Generator[None, None, Recog
     slips = expected.slips(words_of(first.text))
     if first.accuracy >= _CLEAR and not (slips or _has_near_miss(first, missed, expected)):
         return words
-    yield None
+    yield GIVE_WAY  # In a crowd, those who were heard clearly should not wait for this.
     hint = Hint((*[*slips, *missed][:_MOST_NEAR_MISSES], *offered, *expected.first))
     rivals = utterance.read(hint, thorough=True)
     rivals = [each for each in rivals if not _is_recited(each, hint.terms, frames)]

@@ -10,10 +10,10 @@ from collections.abc import AsyncGenerator, Callable, Iterator
 from threading import Condition, Thread, get_native_id
 from typing import Any, cast, get_args
 
-from bus.core import Done, Failed, Job, Order, Part
+from bus.core import GIVE_WAY, Done, Failed, Job, Order, Part
 
 Result = Part | Done | Failed
-_Step = Callable[[], bool]  # Says whether there is more to do.
+_Step = Callable[[], bool | str]  # Says whether there is more to do, or gives `GIVE_WAY`.
 
 
 def results(job: Job) -> Iterator[Result]:
@@ -65,13 +65,13 @@ class Lane:
     def _work(self, thread: int) -> None:
         while True:
             step, owner, order = self._next()
-            while self._timed(step, thread):
-                if order != "whole":
+            while more := self._timed(step, thread):
+                if order != "whole" or more is GIVE_WAY:
                     self.add(step, owner, order)
                     break
             del step, owner  # An idle thread must not keep a visitor's sound or words.
 
-    def _timed(self, step: _Step, thread: int) -> bool:
+    def _timed(self, step: _Step, thread: int) -> bool | str:
         self._began[thread] = time.monotonic()
         has_more = step()
         self._began[thread] = None
@@ -127,13 +127,13 @@ class RunningJob:
                 self.cancel()
             self._deliver(result)
 
-    def _step(self) -> bool:
+    def _step(self) -> bool | str:
         if self._over:
             return False
         result = next(self._results)
         if not self._over:  # If it was given up meanwhile, even the loop may be gone.
             self._loop.call_soon_threadsafe(self._take, result)
-        return isinstance(result, Part)
+        return isinstance(result, Part) and (GIVE_WAY if result.value is GIVE_WAY else True)
 
     def _run_alone(self) -> None:
         while self._step():

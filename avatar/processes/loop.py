@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Coroutine
 from typing import Any
 
-_BUSY_READS, _BUSY_WITHIN_S = 180, 0.5  # About what seven microphones cause.
+_BUSY_READS, _BUSY_WITHIN_S = 120, 0.5  # About what five microphones cause.
 _NAP_S = 0.008
 
 

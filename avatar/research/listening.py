@@ -142,7 +142,7 @@ class Listener:
 
     def _transcribe(
         self, frames: Sequence[Frame], added: Sequence[Frame], is_partial: bool
-    ) -> Iterator[Recognised | None]:
+    ) -> Iterator[object]:
         self._frames = frames
         return self._hearing.transcriber.transcribe(frames, added, is_partial)
 
@@ -158,7 +158,8 @@ class Listener:
             if not is_clearly_speech(frames):
                 continue
             *_, more = self._hearing.transcriber.transcribe(frames)
-            if more and (text := self._own_words.remove(more.text, frames, start_ms, end_ms)):
+            assert isinstance(more, Recognised)
+            if text := self._own_words.remove(more.text, frames, start_ms, end_ms):
                 words += self._timed(text, more.language, frames, [spurt])
                 confidence = min(heard.confidence, more.confidence)
                 heard = replace(heard, confidence=confidence, alternatives=())

@@ -201,3 +201,11 @@ def test_speech_after_a_typed_request_is_not_read_with_the_speech_before_it(agen
     room.driver.publish(Decision(rule="r", action="stop", channel="speech", turn=typed))
     room.hear(said("Do you accept debit cards?"), then_ms=2000)
     assert ["exit" in final.text for final in room.finals()] == [True, False]
+
+
+def test_a_question_that_is_said_again_at_once_is_heard_each_time(agents):
+    room = Room(agents)
+    for _ in range(3):
+        room.hear(said("Do you accept debit cards?"), then_ms=1100)
+    room.wait(1000)
+    assert room.words().lower().count("debit cards") == 3

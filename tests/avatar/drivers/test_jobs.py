@@ -9,7 +9,7 @@ import pytest
 from avatar.drivers.lanes import Lane, Lanes, RunningJob
 from avatar.drivers.virtual import VirtualDriver
 from avatar.processes.loop import run_loop
-from bus.core import Agent, Cancel, Done, Failed, Job, Part, Tick, Timer
+from bus.core import GIVE_WAY, Agent, Cancel, Done, Failed, Job, Part, Tick, Timer
 from bus.events import Event, Status
 
 
@@ -130,3 +130,15 @@ def test_whole_jobs_are_finished_one_by_one_and_spare_ones_come_last():
     gate.set()
     assert done.wait(30)
     assert "".join(order) == "aabbxyxyss"
+
+
+def test_a_whole_job_that_gives_way_goes_behind_those_that_wait():
+    lane, order, gate, done = Lane("test"), [], threading.Event(), threading.Event()
+    steps = iter([True, GIVE_WAY, False])
+    lane.add(lambda: not gate.wait(), "first", "whole")
+    lane.add(lambda: order.append("doubtful") or next(steps), "a", "whole")
+    lane.add(lambda: order.append("clear"), "b", "whole")
+    lane.add(done.set, "c", "spare")
+    gate.set()
+    assert done.wait(30)
+    assert order == ["doubtful", "doubtful", "clear", "doubtful"]
