@@ -31,7 +31,7 @@ class Expectation:
     names: frozenset[str] = frozenset()  # The terms that must be heard exactly: names and values.
     sounds_like: SoundsLike = lambda _words, _least: ()
     examples: frozenset[tuple[str, ...]] = frozenset()  # The words of each example question.
-    sentences: Sequence[str] = ()  # Those and the skills' examples, as they are written.
+    sentences: Sequence[str] = ()  # Those, the skills' examples and the names, as written.
     slips: Callable[[Sequence[str]], Sequence[str]] = lambda _words: ()
     """Words that would make these an example question, in place of one that sounds alike."""
 

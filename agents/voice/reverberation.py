@@ -11,6 +11,7 @@ from bus.events import SAMPLE_RATE
 
 _CUTOFF_HZ = 250  # Rooms ring longest below this, where speech says little.
 _DRY_SPEECH = 0.95  # The detector's usual probability for a voice with no room around it.
+_RINGING_SPEECH = 0.9  # From here down, the ringing is worth the time that it takes to remove.
 _VOICED_MS = 1000  # In less, the detector has had no time to be sure even of a dry voice.
 
 _SIZE, _HOPS = 1024, 4  # Samples in a window, and windows that hold each sample.
@@ -32,7 +33,8 @@ def sound_of(frames: Sequence[Frame]) -> Samples:
     hop = _SIZE // _HOPS
     windows = sliding_window_view(np.pad(sound, _SIZE), _SIZE)[::hop]
     spectra = np.fft.rfft(windows * _WINDOW).T.astype(np.complex64)
-    spectra = _without_ringing(spectra)
+    if np.median(voiced) < _RINGING_SPEECH:
+        spectra = _without_ringing(spectra)
     s = 1j * np.fft.rfftfreq(_SIZE, 1 / SAMPLE_RATE) / _CUTOFF_HZ
     butterworth = s**2 / (s**2 + np.sqrt(2) * s + 1)
     pieces = np.fft.irfft(spectra.T * butterworth) * _WINDOW * (hop / (_WINDOW**2).sum())

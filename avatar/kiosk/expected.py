@@ -71,7 +71,7 @@ def _of(
         names=frozenset(names),
         sounds_like=SoundIndex([*dict.fromkeys((*names, *topics))][:_MOST_TERMS], language).like,
         examples=questions,
-        sentences=(*examples, *(text for row in rows for text in row.questions)),
+        sentences=(*examples, *(text for row in rows for text in row.questions), *names),
         slips=Slips(questions, language),
     )
 
