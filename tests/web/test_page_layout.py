@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from avatar.gateway import protocol as p
@@ -112,3 +113,12 @@ def test_the_hint_for_someone_unseen_is_in_full_view_and_moves_no_button(page, s
         scripted.send(p.Show((), ()))
         expect(page.locator("#cards")).to_be_empty()
         assert page.locator("#suggestions").bounding_box() == before
+
+
+def test_three_cards_with_two_lines_of_text_fit_on_a_short_screen(page, scripted):
+    page.set_viewport_size({"width": 1024, "height": 600})
+    enter(page, scripted)
+    text = "In the main hall on the ground floor, just past the ticket desk"
+    scripted.send(p.Show(tuple(replace(card, text=text) for card in CARDS), CHOICES))
+    expect(page.locator("#shown")).to_contain_text("Meteorite")
+    assert page.locator("#shown").evaluate("box => box.scrollHeight - box.clientHeight") == 0
