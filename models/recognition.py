@@ -1,6 +1,6 @@
 """What the engine asks of a speech recogniser. Whisper's prompts and scores stay behind this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -14,6 +14,7 @@ class Hint:
 
     terms: Sequence[str] = ()
     is_word: bool = False  # The sound is too short or unclear to be a sentence.
+    keeps_to_words: bool = False  # Any word that the kiosk lacks is probably misheard.
 
 
 @dataclass(frozen=True)
@@ -48,5 +49,5 @@ class SpeechToText(Protocol):
     def listen(self, samples: NDArray[np.float32]) -> Utterance:
         """Takes up to 30 s at 16 kHz. Any thread may call it."""
 
-    def expect(self, sentences: Sequence[str], language: str) -> None:
-        """Tells of sentences that may be said. A backend may use them to read sooner."""
+    def expect(self, sentences: Sequence[str], words: Collection[str], language: str) -> None:
+        """Tells of sentences that may be said, and of all the kiosk's words. It may ignore both."""

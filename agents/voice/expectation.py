@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 
 from agents.voice.language import Visit
 from bus.events import Decision, Status
@@ -37,6 +39,17 @@ class Expectation:
 
     def unknown(self, text: str) -> list[str]:
         return [word for word in words_of(text) if self._is_unknown(word)]
+
+    def has_name(self, text: str) -> bool:
+        words = words_of(text)[:_MOST_WORDS]
+        runs = (
+            zip(*(words[at:] for at in range(n + 1)), strict=False) for n in range(_LONGEST_RUN)
+        )
+        return not self._names_words.isdisjoint(chain.from_iterable(runs))
+
+    @cached_property
+    def _names_words(self) -> frozenset[tuple[str, ...]]:
+        return frozenset(tuple(words_of(name)) for name in self.names)
 
     def near_misses(self, text: str, sure: Collection[str] = ()) -> dict[str, float]:
         """Terms that sound like words the kiosk does not know, and how alike. Best first.

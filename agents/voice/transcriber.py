@@ -32,6 +32,7 @@ _SOME_OTHER_SPEECH = 0.2
 _TELLING_LETTERS = 4  # The shorter words of a term, such as "of", are in all speech.
 _MOST_NEAR_MISSES = 6
 _PER_UNKNOWN_WORD = 1.0  # Log odds against a reading, for each word that the kiosk does not know.
+_PER_STRAY_WORD = 2.5  # The same in a request that names something of the kiosk's.
 _FOR_AN_EXAMPLE = 0.7  # And for one that is an example question, word for word.
 _LEAST_SHARE = 0.05
 _LED_ASTRAY = 0.25  # A second reading that is so much less accurate was harmed by its terms.
@@ -60,7 +61,7 @@ class Transcriber:
 
     def expect(self, expected: Expectation, language: str = "") -> None:
         self._expected[language or self._languages[0]] = expected
-        self._recogniser.expect(expected.sentences, language or self._languages[0])
+        self._recogniser.expect(expected.sentences, expected.known, language or self._languages[0])
 
     def transcribe(
         self,
@@ -151,15 +152,18 @@ def _read(sound: _Sound, frames: Sequence[Frame]) -> Generator[str | None, None,
             return believe(bare, frames)
     missed = expected.near_misses(first.text, words_of(" ".join(first.sure_words)))
     slips = expected.slips(words_of(first.text))
-    if first.accuracy >= _CLEAR and not (slips or _has_near_miss(first, missed, expected)):
+    is_ours = _has_stray_words(first, expected)
+    has_doubt = is_ours or slips or _has_near_miss(first, missed, expected)
+    if first.accuracy >= _CLEAR and not has_doubt:
         return words
     yield GIVE_WAY  # In a crowd, those who were heard clearly should not wait for this.
-    hint = Hint((*[*slips, *missed][:_MOST_NEAR_MISSES], *offered, *expected.first))
+    near = [*slips, *missed][:_MOST_NEAR_MISSES]
+    hint = Hint((*near, *offered, *expected.first), keeps_to_words=is_ours)
     rivals = utterance.read(hint, thorough=True)
     rivals = [each for each in rivals if not _is_recited(each, hint.terms, frames)]
     if not rivals or first.accuracy - rivals[0].accuracy >= _LED_ASTRAY:
         return words
-    second = _weighed(rivals, frames, expected)
+    second = _weighed(rivals, frames, expected, _PER_STRAY_WORD if is_ours else _PER_UNKNOWN_WORD)
     return second if second.text else words
 
 
@@ -209,6 +213,13 @@ def _has_near_miss(reading: Hypothesis, missed: Mapping[str, float], expected: E
     return is_short and max(missed.values(), default=0) >= float(least)
 
 
+def _has_stray_words(reading: Hypothesis, expected: Expectation) -> bool:
+    """Whether it names something of the kiosk's, and has a few unsure words that are not its."""
+    stray = set(expected.unknown(reading.text))
+    is_unsure = not stray.issubset(words_of(" ".join(reading.sure_words)))
+    return is_unsure and len(stray) <= _MISHEARD_NAME_WORDS and expected.has_name(reading.text)
+
+
 def _is_other_speech(reading: Hypothesis, words: Recognised, expected: Expectation) -> bool:
     """Whether the terms can only have done harm: to talk of other things, or to a noise."""
     is_foreign = _unknown_share(reading, expected) >= _OTHER_SPEECH
@@ -217,14 +228,14 @@ def _is_other_speech(reading: Hypothesis, words: Recognised, expected: Expectati
 
 
 def _weighed(
-    rivals: Sequence[Hypothesis], frames: Sequence[Frame], expected: Expectation
+    rivals: Sequence[Hypothesis], frames: Sequence[Frame], expected: Expectation, per_unknown: float
 ) -> Recognised:
     """The likeliest at this kiosk, with the rest. Those that differ only in writing are one."""
     weights: dict[tuple[str, ...], float] = {}
     written: dict[tuple[str, ...], Hypothesis] = {}
     for each in rivals:
         key = tuple(words_of(each.text))
-        against = _PER_UNKNOWN_WORD * len(expected.unknown(each.text))
+        against = per_unknown * len(expected.unknown(each.text))
         against -= _FOR_AN_EXAMPLE * (key in expected.examples)
         weight = math.exp(each.log_weight - rivals[0].log_weight - against)
         weights[key] = weights.get(key, 0) + weight

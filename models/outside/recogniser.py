@@ -2,7 +2,7 @@
 
 import io
 import wave
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from statistics import fmean
@@ -53,7 +53,7 @@ class OutsideRecogniser:
         local = cache(partial(self.local.listen, samples))
         return _Sound(partial(self._transcribe, samples), local, self._language, self._language)
 
-    def expect(self, sentences: Sequence[str], language: str) -> None:
+    def expect(self, sentences: Sequence[str], words: Collection[str], language: str) -> None:
         """A server takes none, and the local recogniser is told for its own work."""
 
     def _transcribe(

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -41,8 +41,8 @@ class Whisper:
     def listen(self, samples: NDArray[np.float32]) -> "_Encoded":
         return _Encoded(self.recogniser, self.language, self.recogniser.encode(samples))
 
-    def expect(self, sentences: Sequence[str], language: str) -> None:
-        self.recogniser.expect(sentences, language)
+    def expect(self, sentences: Sequence[str], words: Collection[str], language: str) -> None:
+        self.recogniser.expect(sentences, words, language)
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class _Encoded:
     language: str
     encoding: Encoding
     # Shared by the sound's languages: a reading that chose among them is wanted again.
-    _made: dict[tuple[str, int, str], list[Reading]] = field(default_factory=dict)
+    _made: dict[tuple[str, int, str, bool], list[Reading]] = field(default_factory=dict)
 
     def languages(self) -> dict[str, float]:
         return self.recogniser.languages(self.encoding)
@@ -61,7 +61,12 @@ class _Encoded:
 
     def read(self, hint: Hint | None, *, thorough: bool = False) -> list[Hypothesis]:
         prompt = self._prompt(hint, thorough) if hint else ""
-        asked = (prompt, _BEAMS if thorough else 1, self.language)
+        asked = (
+            prompt,
+            _BEAMS if thorough else 1,
+            self.language,
+            bool(hint and hint.keeps_to_words),
+        )
         if asked not in self._made:
             self._made[asked] = self.recogniser.readings(self.encoding, *asked)
         short = pack(self.language).about.short_words.split() if hint and hint.is_word else []

@@ -1,7 +1,7 @@
 """Runs Whisper on a short window, in two steps, so that stale work can stop between them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,6 +29,7 @@ _TOKENS_PER_S = 8  # Faster than anyone speaks. Only a loop gets that far.
 _SPARE_TOKENS = 8
 _CONTEXT_TOKENS = 432  # Whisper's 448, less room for guesses.
 _MOST_EXPECTED = 3000  # Sentences. More would take a second to learn, and guess no better.
+_MOST_USUAL = 5000  # Words. With more, nearly every token would be usual.
 _REREAD_TOKENS = 12
 
 
@@ -58,6 +59,7 @@ class Recogniser:
         self._silence = SilenceTail.load(folder)
         self._language = language
         self._guesses: dict[str, Guesses] = {}
+        self._usual: dict[str, frozenset[int]] = {}
         self._no_guesses = Guesses(ends=self.tokens("?"))
         self._end, self._blank, self._no_speech = self.tokens(f"{END} <|nocaptions|>")
         self._languages = {code: self.tokens(f"<|{code}|>")[0] for code in sorted(LANGUAGES)}
@@ -66,10 +68,18 @@ class Recogniser:
         """The first reading sets up buffers and kernels, which no visitor should wait for."""
         self.decode(self.encode(np.zeros(HOP_SAMPLES, np.float32)))
 
-    def expect(self, sentences: Sequence[str], language: str) -> None:
-        """Speech that is like these is read sooner. They are not made any likelier."""
+    def expect(self, sentences: Sequence[str], words: Collection[str], language: str) -> None:
+        """Speech that is like the `sentences` is read sooner. They are not made any likelier.
+
+        The `words` are those that a reading prefers if it is told to.
+        """
         tokens = (self.tokens(f" {each}") for each in sentences[:_MOST_EXPECTED])
         self._guesses[language or self._language] = Guesses(tokens, self.tokens("?"))
+        usual: Tokens = ()
+        if 0 < len(words) <= _MOST_USUAL:
+            written = " ".join(f"{word} {word.title()}" for word in words)
+            usual = self.tokens(f" {written}, I'd. It's?{END}")
+        self._usual[language or self._language] = frozenset(usual)
 
     def tokens(self, text: str) -> Tokens:
         return tuple(self._tokenizer.encode(text, add_special_tokens=False).ids)
@@ -92,7 +102,12 @@ class Recogniser:
         return dict(zip(self._languages, (chances / chances.sum()).tolist(), strict=True))
 
     def readings(
-        self, encoding: Encoding, hint: str, beams: int, language: str = ""
+        self,
+        encoding: Encoding,
+        hint: str,
+        beams: int,
+        language: str = "",
+        keeps_to_words: bool = False,
     ) -> list[Reading]:
         """Up to one for each beam, likeliest first."""
         prompt, search = self._search(encoding, hint, language)
@@ -103,7 +118,8 @@ class Recogniser:
         def guess(path: Tokens) -> list[Tokens]:
             return _as_before(path, encoding.read) or guesses.after(path)
 
-        found = search.best(beams, most, guess)
+        usual = self._usual.get(language or self._language, ()) if keeps_to_words else ()
+        found = search.best(beams, most, guess, usual)
         encoding.read.append(found[0].tokens)
         return [self._reading(each, search, len(each.tokens) >= most) for each in found]
 

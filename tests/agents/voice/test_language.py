@@ -29,7 +29,7 @@ class Scripted:
     language: str = "en"
     asked: list = field(default_factory=list)
 
-    def expect(self, sentences, language):
+    def expect(self, sentences, words, language):
         pass
 
     def listen(self, samples):

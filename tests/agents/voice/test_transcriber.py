@@ -23,7 +23,7 @@ class Scripted:
     def __init__(self, readings):
         self.readings, self.hints = list(readings), []
 
-    def expect(self, sentences, language):
+    def expect(self, sentences, words, language):
         pass
 
     def listen(self, samples):

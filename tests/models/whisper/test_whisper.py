@@ -38,7 +38,7 @@ def test_right_guesses_save_runs_and_wrong_ones_change_nothing(runtime, folder, 
     monkeypatch.setattr(network.Tree, "grow", lambda *given: runs.append(grow(*given)))
     counts = []
     for expected in ([], [QUESTION], ["Is there anywhere to park my cat?"] * 9):
-        whisper.expect(expected, "en")
+        whisper.expect(expected, (), "en")
         runs.clear()
         assert whisper.decode(whisper.encode(sound)).text == QUESTION
         counts.append(len(runs))
@@ -79,3 +79,11 @@ def test_a_beam_finds_what_a_greedy_reading_misses_and_neither_is_empty():
     assert greedy.tokens == (1, 3)
     assert [each.tokens for each in beam] == [(2, 6), (1, 3)]
     assert math.exp(beam[0].log_probability) == pytest.approx(0.4)
+
+
+@pytest.mark.parametrize(("chance", "wanted"), [(0.2, (2,)), (0.01, (7, 8))])
+def test_a_usual_word_wins_only_a_close_contest_and_keeps_its_own_chance(chance, wanted):
+    chances = {(): {7: 1 - chance, 2: chance}, (7,): {8: 1}}
+    best, other = Search(Known(chances), END, BLANK).best(2, 9, lambda _: (), usual={2, END})
+    assert max(best, other, key=lambda each: each.merit).tokens == wanted
+    assert math.exp(min(best.log_probability, other.log_probability)) == pytest.approx(chance)
