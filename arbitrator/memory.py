@@ -69,7 +69,7 @@ class Memory(msgspec.Struct):
 
     @property
     def listening(self) -> bool:
-        return self.spoken.open or any(signal.turn for signal in self.recent)
+        return self.spoken.open or (bool(self.recent) and any(cue.turn for cue in self.recent))
 
     @property
     def state(self) -> State:

@@ -8,6 +8,7 @@ measured against the face's own skin, whatever its tone.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -95,15 +96,15 @@ def _clarity(picture: Picture, mesh: Points, head_px: float) -> float:
     across = mesh[_LEFT_CORNER] - mesh[_RIGHT_CORNER]
     down = np.array([-across[1], across[0]]) * head_px / np.linalg.norm(across)
     skin, around = (
-        np.median(_sample(picture, mesh[None, points])[0], axis=0) + 1
+        _quantile(_sample(picture, mesh[None, points])[0], 0.5) + 1
         for points in (_UPPER_FACE, _AROUND_LIPS)
     )
     middle = (mesh[_UPPER_EDGE] + mesh[_LOWER_EDGE]) / 2
-    line = np.percentile(_line_depths(picture, middle[1:-1], down), 35)
-    beside = min(np.median(_line_depths(picture, mesh[side], down)) for side in _BESIDE_LIPS)
+    line = _quantile(_line_depths(picture, middle[1:-1], down), 0.35)
+    beside = min(_quantile(_line_depths(picture, mesh[side], down), 0.5) for side in _BESIDE_LIPS)
     tint = np.ptp(np.log(around / skin))
     lips = _sample(picture, mesh[None, _ON_LIPS])[0] + 1
-    blush = np.percentile(np.log(lips[:, 0] / lips[:, 1]), 60) - np.log(around[0] / around[1])
+    blush = _quantile(np.log(lips[:, 0] / lips[:, 1]), 0.6) - np.log(around[0] / around[1])
     return min(
         support(head_px, no=30, yes=42),
         support(skin.mean(), no=20, yes=50),
@@ -112,6 +113,13 @@ def _clarity(picture: Picture, mesh: Points, head_px: float) -> float:
         support(blush, no=0, yes=0.07),
         support(tint, no=0.45, yes=0.25),
     )
+
+
+def _quantile(values: Points, share: float) -> Any:
+    """As NumPy's along the first axis, whose checks take most of the time for so few values."""
+    ordered, place = np.sort(values, axis=0), share * (len(values) - 1)
+    below = ordered[int(place)]
+    return below + place % 1 * (ordered[math.ceil(place)] - below)
 
 
 def _line_depths(picture: Picture, points: Points, down: Points) -> Points:

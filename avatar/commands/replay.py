@@ -1,5 +1,6 @@
 """`avatar replay`."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -116,6 +117,7 @@ def replay(
         )
         for file in corpus.files
     ]
+    gc.freeze()  # Or every full collection walks all that was imported.
     performer = Performer(options)  # A fault in the rules is told once, before any work.
     if summary:
         check_folder(summary, [path for paths in targets.values() for path in paths])

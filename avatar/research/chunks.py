@@ -52,11 +52,12 @@ def chunk_times_ns(file: BinaryIO) -> Iterator[tuple[int, int]]:
 
 
 def _records(file: BinaryIO, may_matter: Callable[[int], bool]) -> Iterator[tuple[int, bytes]]:
+    zstd = zstandard.ZstdDecompressor()  # Making one costs more than a chunk of events does.
     for place, channels in _indexed(file):
         if place.opcode in (Opcode.MESSAGE, Opcode.CHANNEL):
             yield place.opcode, _read(file, place)
         elif place.opcode == Opcode.CHUNK and (not channels or any(map(may_matter, channels))):
-            yield from _unpack(_read(file, place))
+            yield from _unpack(_read(file, place), zstd)
 
 
 def _indexed(file: BinaryIO) -> Iterator[tuple[_Place, list[int]]]:
@@ -102,11 +103,13 @@ def _read(file: BinaryIO, place: _Place) -> bytes:
     return body
 
 
-def _unpack(body: bytes) -> Iterator[tuple[int, bytes]]:
+def _unpack(body: bytes, zstd: zstandard.ZstdDecompressor) -> Iterator[tuple[int, bytes]]:
     try:
         chunk = Chunk.read(ReadDataStream(BytesIO(body)))
         if chunk.uncompressed_size > _LARGEST_BYTES:
             raise ValueError("chunk too large")
+        if chunk.compression == "zstd":
+            chunk.data, chunk.compression = zstd.decompress(chunk.data, chunk.uncompressed_size), ""
         stream, size = get_chunk_data_stream(chunk, validate_crc=True)
     except (MemoryError, OverflowError) as error:
         raise ValueError("a length is damaged") from error

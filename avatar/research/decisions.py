@@ -161,6 +161,8 @@ class DecisionReplay:
     ) -> tuple[bool, Difference | None]:
         """Whether they are equal, and what is worth telling if they are not."""
         self.compared += len(recorded)
+        if recorded == replayed:
+            return True, None
         if list(map(_exactly, recorded)) == list(map(_exactly, replayed)):
             self.explained_otherwise += sum(
                 (old.rivals, old.value) != (new.rivals, new.value)

@@ -37,6 +37,7 @@ from bus.events import (
     from_fields,
 )
 
+_SKIPPING_BYTES = 1024  # Of what lies after a skipped chunk, little is wanted.
 _FIELDS = msgspec.json.Decoder(dict[str, Any])
 
 
@@ -144,7 +145,7 @@ class Recording:
         raise InputError(f"{self.path} {cause}. Give a file made by `avatar run --record`.")
 
     def _messages(self, wanted: Callable[[str], bool]) -> Iterator[tuple[str, bytes]]:
-        with self.path.open("rb") as file:
+        with self.path.open("rb", buffering=_SKIPPING_BYTES) as file:
             try:
                 yield from chunks.messages(file, wanted)
             except chunks.DAMAGE:
