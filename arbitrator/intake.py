@@ -196,6 +196,7 @@ class Intake:
         if first:
             memory.language = status.language
         if first and (status.last_utterance or status.last_visit):
+            memory.spoken.joined_ms = now_ms
             memory.visit.carry_on(status, self._settings)
             memory.visit.touch(now_ms)
             memory.told_state = None

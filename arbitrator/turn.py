@@ -42,6 +42,7 @@ class SpokenTurn(msgspec.Struct):
     pause_ms: int = NEVER_MS
     decoded_ms: int = NEVER_MS  # Sound up to here is known to be words or noise.
     closed_ms: int = NEVER_MS  # Words up to here belong to earlier turns.
+    joined_ms: int = NEVER_MS  # When this arbitrator began to listen.
     revision: Signal | None = None  # The latest proposal.
     unread: Signal | None = None  # A transcript that is later still.
     answered: Reply | None = None  # What was proposed for the last turn that was acted on.
@@ -91,6 +92,8 @@ class SpokenTurn(msgspec.Struct):
             self.pause_ms = max(self.pause_ms, result.end_ms)
         if isinstance(result, Noise) or not result.text or self.is_muted(result, settings):
             return
+        if result.final and result.end_ms < self.joined_ms:
+            return  # nlp proposes nothing for a repeat, and its proposal may have been lost.
         self.level_db = result.level_db
         latest = self.unread or self.revision
         if result.end_ms > (latest.end_ms if latest else self.closed_ms):

@@ -7,6 +7,7 @@ audible sample of its answer. Only one engine has a session at any moment. Modes
              rendered ahead or not, a skill's and a document's, and for real voices
   camera     one session with the camera, hearing each answer out, with processor time and memory
   webrtc     the same over WebRTC, against the WebSocket
+  sight      with a talking face against no camera, which bounds what reading lips costs a reply
   stages     where our time goes
   languages  the museum with its four languages against the same with one, in English
   interrupt  from the onset of a word to the halt of the answer, for both engines
@@ -14,6 +15,7 @@ audible sample of its answer. Only one engine has a session at any moment. Modes
 
 import argparse
 import asyncio
+import statistics
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -33,7 +35,7 @@ from scripts.benchmarks.stages import median_stages_ms
 from scripts.benchmarks.tally import Tally, print_table
 from scripts.benchmarks.visits import Setup, ask, interrupt
 
-MODES = ("kinds", "camera", "webrtc", "stages", "languages", "interrupt")
+MODES = ("kinds", "camera", "webrtc", "sight", "stages", "languages", "interrupt")
 COFFEE = Path(__file__).parents[1] / "kiosks" / "coffee"
 STAGE_QUESTIONS = 6
 
@@ -82,6 +84,12 @@ async def measure(arguments: argparse.Namespace, voice: Setup, pipecat: Setup | 
     if "webrtc" in modes:
         p50, p95 = (tallies[webrtc.name].ms(p) - tallies[camera.name].ms(p) for p in (50, 95))
         print(f"WebRTC less WebSocket: p50 {p50:+.0f} ms, p95 {p95:+.0f} ms")
+    if "sight" in modes:
+        pair = await turn_about([camera, voice], count, hear_out=False)
+        print_table("Reply time, with and without the camera", pair)
+        turns = zip(*(tally.turns for tally in pair.values()), strict=True)
+        delay_ms = statistics.median(seen.ms - unseen.ms for seen, unseen in turns)
+        print(f"The same question with the camera, less without: median {delay_ms:+.0f} ms")
     if "stages" in modes:
         stages = await median_stages_ms(camera, questions(min(count, STAGE_QUESTIONS)))
         print("\nOur time by stage, with the camera (medians)")
@@ -123,7 +131,7 @@ def main() -> None:
         voice = Setup("ours, voice", stack.enter_context(engines.museum(renders_ahead=True)))
         kinds = start_kinds(stack, voice.engine, arguments.data, count) if "kinds" in modes else []
         pipecat = None
-        if not arguments.alone and modes - {"webrtc", "stages", "languages"}:
+        if not arguments.alone and modes - {"webrtc", "sight", "stages", "languages"}:
             replies = {}
             for kind in kinds:
                 no_rows = [question for question in kind.questions[:count] if question.holds]

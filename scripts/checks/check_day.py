@@ -77,7 +77,8 @@ class Visitor:
 
     async def visit(self):
         day, client, chance = self.day, self.client, self.chance
-        left = len(client.messages)
+        spoken = (at for at, each in enumerate(client.messages) if each["type"] == "speech.start")
+        last_words = max(spoken, default=None)
         scene = chance.choices(("queue", "pause", "bystander"), (14, 4, 1))[0]
         day.scenes[scene] += 1
         self.frames[:] = day.empty
@@ -88,7 +89,7 @@ class Visitor:
         await asyncio.sleep(1.5)
         arrived = len(client.messages)
         await self.request("Say that again", chance.random() < 0.3 and day.again)
-        if len(client.utterances) > 2 and not self.is_cleared(left):
+        if last_words is not None and not self.is_cleared(last_words):
             self.fault("the last visitor's words were left on the screen")
         harm = chance.random() < 0.12 and not day.harming.locked()
         harming = asyncio.create_task(day.harm(chance)) if harm else None

@@ -147,3 +147,10 @@ def test_a_restarted_arbitrator_stops_speech_and_does_not_greet_again():
     scene = Scene(status=Status(camera=True, last_utterance=4, last_visit=1, in_visit=True))
     assert scene.presence(True).wait(5000).speech_actions() == ["stop"]
     assert scene.type().of("say")[0].utterance == 5
+
+
+def test_words_that_its_predecessor_had_do_not_hold_up_a_restarted_arbitrator():
+    scene = Scene(status=Status(last_visit=1, last_utterance=1, in_visit=True))
+    scene.send(Transcript(text="When do you close?", start_ms=100, end_ms=600), after_ms=500)
+    assert scene.wait(1000).type(CAFE).wait(20_000).said() == [CAFE.text]
+    assert scene.of("pause") == []
