@@ -12,6 +12,7 @@ from bus.events import SAMPLE_RATE
 _CUTOFF_HZ = 250  # Rooms ring longest below this, where speech says little.
 _DRY_SPEECH = 0.95  # The detector's usual probability for a voice with no room around it.
 _RINGING_SPEECH = 0.9  # From here down, the ringing is worth the time that it takes to remove.
+_FILLED_DB = 20.0  # Ringing fills the dips of speech. A telephone's voice, as unsure, keeps them.
 _VOICED_MS = 1000  # In less, the detector has had no time to be sure even of a dry voice.
 
 _SIZE, _HOPS = 1024, 4  # Samples in a window, and windows that hold each sample.
@@ -33,7 +34,7 @@ def sound_of(frames: Sequence[Frame]) -> Samples:
     hop = _SIZE // _HOPS
     windows = sliding_window_view(np.pad(sound, _SIZE), _SIZE)[::hop]
     spectra = np.fft.rfft(windows * _WINDOW).T.astype(np.complex64)
-    if np.median(voiced) < _RINGING_SPEECH:
+    if np.median(voiced) < _RINGING_SPEECH and _depth_db(frames) <= _FILLED_DB:
         spectra = _without_ringing(spectra)
     s = 1j * np.fft.rfftfreq(_SIZE, 1 / SAMPLE_RATE) / _CUTOFF_HZ
     butterworth = s**2 / (s**2 + np.sqrt(2) * s + 1)
@@ -42,6 +43,12 @@ def sound_of(frames: Sequence[Frame]) -> Samples:
     for at, part in enumerate(np.split(pieces, _HOPS, axis=1)):
         joined[at : at + len(pieces)] += part
     return joined.ravel()[_SIZE : _SIZE + len(sound)]
+
+
+def _depth_db(frames: Sequence[Frame]) -> float:
+    first, *_, last = (at for at, frame in enumerate(frames) if frame.speech >= 0.5)
+    dips_db, peaks_db = np.quantile([frame.level_db for frame in frames[first:last]], (0.1, 0.9))
+    return float(peaks_db - dips_db)
 
 
 def _without_ringing(heard: Spectra) -> Spectra:

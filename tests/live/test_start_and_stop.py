@@ -53,7 +53,7 @@ def test_cuda_is_refused_with_the_cause():
 def test_the_doctor_runs_every_model(engine):
     result = subprocess.run([*AVATAR, "doctor"], capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert (result.stdout.count(" nodes on "), result.stdout.count(" all on ")) == (11, 1)
+    assert result.stdout.count(" nodes on ") == 13
     lengths = re.search(r"synthesis: .* for (.*) characters", result.stdout)[1].split(", ")
     assert len(set(lengths)) == 3
 

@@ -34,7 +34,10 @@ class Scripted:
 
     def read(self, hint, thorough=False):
         self.hints.append(list(hint.terms[:30]) if hint else [])
-        return [Hypothesis(text, accuracy, 5) for text, accuracy in self.readings.pop(0)]
+        return [
+            Hypothesis(text, accuracy, 5, sure_words=frozenset(sure))
+            for text, accuracy, *sure in self.readings.pop(0)
+        ]
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +64,7 @@ def transcribe(expected, *readings, question=None, is_partial=False):
 
 
 def test_a_clear_reading_expects_the_skills_values_and_is_read_once(expected):
-    _, [hint] = transcribe(expected, [("A large latte for my friend.", 0.95)])
+    _, [hint] = transcribe(expected, [("A large latte for my friend.", 0.95, "friend.")])
     assert "cappuccino" in hint
 
 
@@ -108,3 +111,9 @@ def test_a_sure_word_is_doubted_only_for_a_name(expected):
     assert "make" in expected.near_misses("Bake one")
     assert "make" not in expected.near_misses("Bake one", sure=["bake"])
     assert "Nadia Okafor" in expected.near_misses("Nadya Ockafer", sure=["nadya", "ockafer"])
+
+
+def test_an_unsure_word_beside_a_value_is_read_again_and_stays_a_rival(expected):
+    rivals = [("A large latte with him.", 0.9), ("A large latte with milk.", 0.85)]
+    words, _ = transcribe(expected, [("A large latte wizim.", 0.95)], rivals)
+    assert {words.text, *(each.text for each in words.alternatives)} == {t for t, _ in rivals}
