@@ -75,7 +75,7 @@ class Visit(msgspec.Struct):
     def see(self, presence: Presence, now_ms: int, settings: TurnSettings) -> bool:
         """Whether a new visitor has arrived."""
         watcher = _watcher(presence)
-        if self.watcher not in (None, watcher) and self.engaged:
+        if self.watcher != watcher and self.engaged:
             self.keep(now_ms, settings.linger_ms)  # Restarted, vision has to find them again.
         self.watcher, self.presence_ms = watcher, presence.end_ms
         self.people = presence.people

@@ -109,6 +109,12 @@ def test_after_a_restart_only_the_face_from_before_goes_on(since_ms, ends):
     assert (len(scene.wait(5000).of("end_visit")), scene.said()) == (ends, [])
 
 
+def test_when_vision_restarts_with_the_arbitrator_it_gets_time_to_find_the_visitor():
+    scene = Scene(status=Status(camera=True, last_visit=1, in_visit=True))
+    assert scene.presence(False).wait(500).of("end_visit") == []
+    assert scene.presence(True).wait(5000).said() == []
+
+
 def test_starting_over_drops_the_open_turn_and_ends_the_visit(seen):
     seen.speak(completeness=0).wait(400).send(StartOver())
     assert (seen.wait(20_000).said(), len(seen.of("end_visit"))) == ([], 1)
