@@ -95,7 +95,9 @@ class Ledger:
         turn = decision.turn
         if decision.action == "state":
             self._listening = decision.value == "listening"
-        if turn and not turn.typed:
+        # What is let pass after a deaf spell may be only the end of a question.
+        is_scrap = decision.action == "ignore" and self._fault and self._fault.deaf
+        if turn and not turn.typed and not is_scrap:
             self._dealt_ms = max(self._dealt_ms, turn.end_ms)
         for request in self._waiting:
             if _is_dealt_with(request, decision):

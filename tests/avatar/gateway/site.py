@@ -45,7 +45,7 @@ LOUD, QUIET = (
 
 
 class Voice(Agent):
-    """Hears the words that were spoken while it had sound."""
+    """Hears the words that were spoken while it had sound, and a scrap of them only weakly."""
 
     listens = ("media/audio",)
 
@@ -66,7 +66,8 @@ class Voice(Agent):
             heard.clear()
             words = [w for at, w in self.words if times["start_ms"] <= at < times["end_ms"]]
             pause = VoiceActivity(stretch=0, speaking=False, **times)
-            return [pause, Transcript(stretch=next(stretches), text=" ".join(words), **times)]
+            said = {"text": " ".join(words), "confidence": 1.0 if len(words) > 2 else 0.3}
+            return [pause, Transcript(stretch=next(stretches), **said, **times)]
 
         return SimpleNamespace(handle=handle)
 

@@ -49,6 +49,17 @@ def test_each_request_gets_exactly_one_reply_and_one_ending(site, victim, freeze
         assert site.of(protocol.SpeechStop, began_ms) == []
 
 
+@pytest.mark.parametrize("victim", ["voice", "broker"])
+def test_a_question_whose_last_word_alone_is_heard_and_ignored_is_asked_for_again(site, victim):
+    site.wait(6000)
+    site.speak("Where would I find the blue whale?")
+    site.wait(200)
+    site.strike(victim)
+    site.wait(10_000)
+    assert ["missed that" in start.text for start in site.of(protocol.SpeechStart)] == [True]
+    assert site.endings() == ["failed"]
+
+
 @pytest.mark.parametrize("victim", VICTIMS)
 def test_a_fault_in_a_quiet_room_is_not_apologised_for(site, victim):
     site.speak("Where are the toilets?")
