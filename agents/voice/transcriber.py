@@ -159,8 +159,11 @@ def _read(sound: _Sound, frames: Sequence[Frame]) -> Generator[str | None, None,
     yield GIVE_WAY  # In a crowd, those who were heard clearly should not wait for this.
     near = [*slips, *missed][:_MOST_NEAR_MISSES]
     hint = Hint((*near, *offered, *expected.first), keeps_to_words=is_ours)
-    rivals = utterance.read(hint, thorough=True)
-    rivals = [each for each in rivals if not _is_recited(each, hint.terms, frames)]
+    rivals = [
+        each
+        for each in utterance.read(hint, thorough=True)
+        if not (_is_recited(each, hint.terms, frames) or _drops_the_sentence(each, first))
+    ]
     if not rivals or first.accuracy - rivals[0].accuracy >= _LED_ASTRAY:
         return words
     second = _weighed(rivals, frames, expected, _PER_STRAY_WORD if is_ours else _PER_UNKNOWN_WORD)
@@ -175,14 +178,23 @@ def _reads_as_a_sentence(sound: _Sound, frames: Sequence[Frame]) -> bool:
 
 
 def _is_recited(reading: Hypothesis, terms: Sequence[str], frames: Sequence[Frame]) -> bool:
-    """Whether it is mostly the terms, and either in their own order or too few for the sound."""
+    """Whether it is mostly the hint's words, and either in their order or too few for the sound.
+
+    Any single word may be one of those with which a recogniser ends its list of terms.
+    """
     words, listed = words_of(reading.text), set(words_of(" ".join(terms)))
-    if not words or sum(word in listed for word in words) < _RECITED_SHARE * len(words):
+    is_listed = sum(word in listed for word in words) >= _RECITED_SHARE * len(words)
+    if not words or not (is_listed or len(words) == 1):
         return False
     said = " ".join(words)
     is_in_order = any(said.startswith(" ".join(words_of(f"{a} {b}"))) for a, b in pairwise(terms))
     voiced_ms = FRAME_MS * sum(frame.speech >= 0.5 for frame in frames)
     return is_in_order or voiced_ms > _SLOWEST_WORD_MS * (len(words) + 1)
+
+
+def _drops_the_sentence(rival: Hypothesis, first: Hypothesis) -> bool:
+    """It would win for having few words to be unsure of, however badly it fits the sound."""
+    return 2 * len(words_of(rival.text)) < len(words_of(first.text))
 
 
 def _unknown_share(reading: Hypothesis, expected: Expectation) -> float:

@@ -55,11 +55,11 @@ def expected(runtime, tmp_path_factory):
     return expectation(saved.kiosk, saved.content)
 
 
-def transcribe(expected, *readings, question=None, is_partial=False):
+def transcribe(expected, *readings, question=None, is_partial=False, frames=SPEECH):
     recogniser = Scripted(readings)
     transcriber = Transcriber(recogniser)
     transcriber.expect(expected)
-    *_, words = transcriber.transcribe(SPEECH, is_partial=is_partial, question=question)
+    *_, words = transcriber.transcribe(frames, is_partial=is_partial, question=question)
     return words, recogniser.hints
 
 
@@ -105,6 +105,17 @@ def test_the_cards_are_expected_while_they_are_shown(expected):
 def test_a_second_reading_that_its_terms_led_astray_is_dropped(expected, second):
     words, hints = transcribe(expected, [("Where is Nadya Ockafer?", 0.9)], [second])
     assert (len(hints), words.text) == (2, "Where is Nadya Ockafer?")
+
+
+def test_a_rival_of_one_known_word_does_not_replace_a_sentence(expected):
+    rivals = [("Is Nadya Ockafer in?", 0.65), ("Hello.", 0.5)]
+    words, hints = transcribe(expected, [("Is Nadya Ockafer in?", 0.65)], rivals, frames=SPEECH[:40])
+    assert (len(hints), words.text, words.alternatives) == (2, "Is Nadya Ockafer in?", ())
+
+
+def test_one_word_for_seconds_of_speech_is_read_again_with_no_hint(expected):
+    words, hints = transcribe(expected, [("Hello.", 0.8)], [("You are the marketing expert.", 0.6)])
+    assert (hints[1], words.text) == ([], "You are the marketing expert.")
 
 
 def test_a_sure_word_is_doubted_only_for_a_name(expected):
