@@ -141,7 +141,7 @@ def _read(sound: _Sound, frames: Sequence[Frame]) -> Generator[str | None, None,
     if first.accuracy >= _CERTAIN or not (terms or expected.known):
         return words
     if _is_other_speech(first, words, expected):
-        if first.accuracy >= _CLEAR and words.text:
+        if first.accuracy >= _FAIRLY_SURE and words.text:
             return words
         yield None
         return believe(utterance.read(None)[0], frames)

@@ -9,7 +9,9 @@ from msgspec.structs import replace
 from agents.nlp.language.lexicon import plain
 from agents.nlp.language.quantities import ANY_DAY, NotUnderstood
 from agents.nlp.matching.knowledge import Knowledge
+from agents.nlp.matching.ladder import Ladder
 from agents.nlp.matching.plan import Plan, PlanPart
+from agents.nlp.matching.urgency import UNSURE
 from agents.nlp.responders.skills.arguments import values_in
 from agents.nlp.responders.skills.mishearing import Hearing, hear, listed_parameters
 from bus.events import Event, Reply, Transcript
@@ -25,6 +27,7 @@ _CLEAR_MEANING, _CLEAR_HEARING = 0.9, 0.96  # Either rules out a question that s
 _GUESS_CHANCE = 0.45
 _SAME_SOUND = 0.85  # "Prize" for "price", which needs no asking if only one has an answer.
 _MOST_RIVALS = 3
+_CALM_CHANCE = 0.2  # That it was an ordinary question. From here, an alarm is confirmed first.
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,18 @@ def plan_heard(text: str, heard: Heard, plan: Callable[[str], Plan], knowledge: 
             asked = guess if guess.answer in knowledge.skills else replace(guess, text=text)
             return (_asking(replace(asked, confidence=_GUESS_CHANCE), guess.answer, *part.offers),)
     return best
+
+
+def doubted_alarm(urgent: PlanPart, heard: Heard, new_ladder: Callable[[], Ladder]) -> PlanPart:
+    """Unsure if it may well have been an ordinary question, as "Is smoking allowed?" is."""
+
+    def is_ordinary(words: str) -> bool:
+        ladder = new_ladder()
+        return ladder.urgent(words) is None and all(map(_is_answer, ladder.plan(words)))
+
+    if sum(chance for words, chance in heard.rivals if is_ordinary(words)) < _CALM_CHANCE:
+        return urgent
+    return replace(urgent, confidence=min(urgent.confidence, UNSURE))
 
 
 def _examples_like(text: str, knowledge: Knowledge) -> list[tuple[PlanPart, float]]:

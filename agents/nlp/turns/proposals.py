@@ -13,7 +13,7 @@ from agents.nlp.matching.plan import PlanPart
 from agents.nlp.responders.sheet import Replies
 from agents.nlp.turns.calls import within_call
 from agents.nlp.turns.completeness import DOUBTFUL, FINISHED, bare_completeness, completeness
-from agents.nlp.turns.hearing import Heard, plan_heard
+from agents.nlp.turns.hearing import Heard, doubted_alarm, plan_heard
 from agents.nlp.turns.labels import bare_label, bare_number, picked_option, without_preamble
 from agents.nlp.turns.passing import passed_on
 from agents.nlp.turns.revisions import Draft
@@ -109,7 +109,8 @@ class _Reading:
         self._context = context
         self._knowledge = knowledge
         self._lexicon = knowledge.lexicon
-        self._ladder = Ladder(knowledge, now, use_model=use_model)
+        self._new_ladder = partial(Ladder, knowledge, now, use_model=use_model)
+        self._ladder = self._new_ladder()
         self._replies = Replies(knowledge, now.date(), context.speed)
 
     def proposal(self, heard: Heard | None) -> Proposal:
@@ -119,6 +120,8 @@ class _Reading:
         )
         if urgent is None:
             return ordinary
+        if heard:
+            urgent = doubted_alarm(urgent, heard, self._new_ladder)
         reply = self._replies.of_part(urgent)
         otherwise = ordinary.reply if ordinary.reply.level else self._replies.phrase("declined")
         if not ordinary.sure and ordinary.question_back:

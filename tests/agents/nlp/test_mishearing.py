@@ -66,6 +66,21 @@ def test_a_word_that_sounds_like_one_of_the_sheet_is_asked_about(museum, heard, 
     assert meant in (*reply.asks, *reply.answers)
 
 
+@pytest.mark.parametrize(
+    ("rival", "chance", "is_raised"),
+    [
+        ("Is smoking allowed in the courtyard?", 0.3, False),
+        ("Is smoking allowed in the courtyard?", 0.06, True),
+        ("There is smoke in the courtyard.", 0.4, True),
+        ("It's joking a lot in the court jar.", 0.4, True),
+    ],
+)
+def test_an_alarm_is_confirmed_if_it_may_have_been_a_question(museum, rival, chance, is_raised):
+    reply = reply_to(museum, "It's smoking a lot in the courtyard.", rivals=[(rival, chance)])
+    assert (reply.answers == ("fire",)) == is_raised
+    assert is_raised or "emergency" in reply.text
+
+
 def test_the_same_sound_is_answered_when_spoken_but_not_when_typed(museum):
     assert reply_to(museum, "What is the prize of admission?").answers == ("tickets",)
     assert not Desk(museum).ask("What is the prize of admission?").answers

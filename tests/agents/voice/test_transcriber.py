@@ -109,7 +109,9 @@ def test_a_second_reading_that_its_terms_led_astray_is_dropped(expected, second)
 
 def test_a_rival_of_one_known_word_does_not_replace_a_sentence(expected):
     rivals = [("Is Nadya Ockafer in?", 0.65), ("Hello.", 0.5)]
-    words, hints = transcribe(expected, [("Is Nadya Ockafer in?", 0.65)], rivals, frames=SPEECH[:40])
+    words, hints = transcribe(
+        expected, [("Is Nadya Ockafer in?", 0.65)], rivals, frames=SPEECH[:40]
+    )
     assert (len(hints), words.text, words.alternatives) == (2, "Is Nadya Ockafer in?", ())
 
 
