@@ -9,6 +9,7 @@ import json
 import os
 import sys
 import wave
+from contextlib import AsyncExitStack
 
 from websockets.asyncio.client import connect
 
@@ -31,7 +32,7 @@ async def microphone(socket, pcm, rate):
 
 async def main(url, question, answer):
     rate, pcm = read_wav(question) if question.lower().endswith(".wav") else (16000, None)
-    async with connect(url, proxy=None) as socket:  # Or a proxy variable would get the question.
+    async with connect(url, proxy=None) as socket, AsyncExitStack() as closing:  # Never by a proxy.
         hello = {"type": "hello", "rate": rate, "token": os.environ.get("AVATAR_TOKEN")}
         await socket.send(json.dumps(hello))
         async for frame in socket:
@@ -39,7 +40,8 @@ async def main(url, question, answer):
                 case {"type": "ready"} if pcm is None:
                     await socket.send(json.dumps({"type": "text", "text": question}))
                 case {"type": "ready"}:
-                    _speaking = asyncio.create_task(microphone(socket, pcm, rate))  # noqa: RUF006
+                    speaking = asyncio.create_task(microphone(socket, pcm, rate))
+                    closing.callback(speaking.cancel)
                 case {"type": "speech.start", "text": text, "rate": speech_rate}:
                     speech = bytearray()
                     print(text)
