@@ -4,6 +4,8 @@ import os
 import secrets
 import socket
 import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote, urlsplit
 
@@ -40,11 +42,15 @@ class BrokerAddress:
         )
 
     @classmethod
-    def embedded(cls) -> "BrokerAddress":
-        """A free loopback port, and a password made for this run."""
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            host, port = probe.getsockname()
-        return cls(host, port, username="engine", password=secrets.token_urlsafe())
+    @contextmanager
+    def embedded(cls) -> Iterator["BrokerAddress"]:
+        """A loopback port, and a password made for this run.
+
+        The port is held throughout, or the system could give it away while no broker runs.
+        """
+        with bound_socket("127.0.0.1", 0) as holder:
+            host, port = holder.getsockname()
+            yield cls(host, port, username="engine", password=secrets.token_urlsafe())
 
     def __str__(self) -> str:
         """The URL without its password, fit for a log or a command line."""
@@ -56,3 +62,11 @@ class BrokerAddress:
         if not self.tls:
             return None
         return ssl.create_default_context(cafile=os.environ.get(_AUTHORITY_VARIABLE))
+
+
+def bound_socket(host: str, port: int) -> socket.socket:
+    """It shares the port with others that this function makes. One of them may listen."""
+    made = socket.socket(proto=socket.IPPROTO_TCP)  # asyncio looks at that, to set TCP_NODELAY.
+    made.setsockopt(socket.SOL_SOCKET, getattr(socket, "SO_REUSEPORT", socket.SO_REUSEADDR), 1)
+    made.bind((host, port))
+    return made

@@ -8,14 +8,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from amqtt.adapters import ReaderAdapter, WriterAdapter
+from amqtt.adapters import ReaderAdapter, StreamWriterAdapter, WriterAdapter
 from amqtt.broker import Broker
-from amqtt.mqtt.protocol.broker_handler import BrokerProtocolHandler
 from amqtt.mqtt.publish import PublishPacket
 from amqtt.plugins.base import BaseAuthPlugin
 from amqtt.session import Session
 
-from bus.address import BrokerAddress
+from bus.address import BrokerAddress, bound_socket
+from bus.packets import Packet, take_packet
+
+_READ_BYTES = 2**18
 
 
 class PasswordCheck(BaseAuthPlugin):  # type: ignore[misc]
@@ -35,17 +37,41 @@ class _Filters(dict[str, list[tuple[Session, int]]]):
         return iter(list(self.keys()))
 
 
-class _Handler(BrokerProtocolHandler):  # type: ignore[misc]
-    broker: "_Broker"
+class _Inlet(ReaderAdapter):  # type: ignore[misc]
+    """Gives a client's plain messages to the broker as they come, and other packets to amqtt.
 
-    async def handle_publish(self, publish_packet: PublishPacket) -> None:
-        if publish_packet.qos:
-            await super().handle_publish(publish_packet)
+    amqtt cancels a read when the client is quiet for long, so no half packet is held in one.
+    """
+
+    def __init__(self, reader: asyncio.StreamReader, broker: "_Broker") -> None:
+        self.session: Session | None = None  # Set once amqtt reads on only if it admits the client.
+        self._reader = reader
+        self._broker = broker
+        self._arrived = bytearray()
+        self._for_amqtt = bytearray()
+
+    async def read(self, n: int = -1) -> bytes:
+        while len(self._for_amqtt) < n:
+            if packet := take_packet(self._arrived):
+                await self._sort(packet)
+            elif more := await self._reader.read(_READ_BYTES):
+                self._arrived += more
+            else:
+                raise asyncio.IncompleteReadError(bytes(self._for_amqtt), n)
+        data = bytes(self._for_amqtt[:n])
+        del self._for_amqtt[:n]
+        return data
+
+    def feed_eof(self) -> None:
+        self._reader.feed_eof()
+
+    async def _sort(self, packet: Packet) -> None:
+        if not (self.session and packet.is_plain_message):
+            self._for_amqtt += packet.data
             return
-        topic, data = publish_packet.topic_name, publish_packet.data
-        await self.broker._broadcast_message(self.session, topic, data)
-        if publish_packet.retain_flag:
-            await self.broker.retain_message(self.session, topic, data, 0)
+        self._broker.pass_on(packet.topic, packet.unretained())
+        if packet.retains:
+            await self._broker.retain_message(self.session, packet.topic, packet.payload, 0)
 
 
 class _Broker(Broker):  # type: ignore[misc]
@@ -58,6 +84,7 @@ class _Broker(Broker):  # type: ignore[misc]
         super().__init__(config)
         self._subscriptions = _Filters()
         self._wildcards: set[str] = set()
+        self._unsent: dict[WriterAdapter, list[bytes]] = {}
 
     async def add_subscription(self, subscription: tuple[str, int], session: Session) -> int:
         result: int = await super().add_subscription(subscription, session)
@@ -66,24 +93,41 @@ class _Broker(Broker):  # type: ignore[misc]
             self._wildcards.add(name)
         return result
 
-    async def _init_handler(
-        self, session: Session, reader: ReaderAdapter, writer: WriterAdapter
-    ) -> _Handler:
-        handler = _Handler(self.plugins_manager, loop=self._loop)
-        handler.broker = self
-        handler.attach(session, reader, writer)
-        return handler
-
-    async def _broadcast_message(
-        self, session: Session | None, topic: str, data: bytes, force_qos: int | None = None
-    ) -> None:
-        packet = PublishPacket.build(topic, data, None, False, 0, False).to_bytes()
+    def pass_on(self, topic: str, packet: bytes) -> None:
+        """All that one turn of the loop brings for a client goes to it in one write."""
         for name in (topic, *(each for each in self._wildcards if self._matches(topic, each))):
             for subscriber, _ in self._subscriptions.get(name, ()):
                 handler = self._get_handler(subscriber)
                 if handler and handler.writer and subscriber.transitions.state == "connected":
-                    with suppress(RuntimeError):  # It is just leaving.
-                        handler.writer.write(packet)
+                    if not self._unsent:
+                        self._loop.call_soon(self._send)
+                    self._unsent.setdefault(handler.writer, []).append(packet)
+
+    def _send(self) -> None:
+        unsent, self._unsent = self._unsent, {}
+        for writer, packets in unsent.items():
+            with suppress(RuntimeError):  # It is just leaving.
+                writer.write(b"".join(packets))
+
+    async def _create_server_instance(
+        self, listener_name: str, _type: object, address: str, port: int, _tls: object
+    ) -> asyncio.Server:
+        async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+            inlet = _Inlet(reader, self)
+            await self.external_connected(inlet, StreamWriterAdapter(writer), listener_name)
+
+        return await asyncio.start_server(serve, sock=bound_socket(address, port))
+
+    async def _handle_client_session(
+        self, reader: _Inlet, writer: WriterAdapter, session: Session, *rest: object
+    ) -> None:
+        reader.session = session
+        await super()._handle_client_session(reader, writer, session, *rest)
+
+    async def _broadcast_message(
+        self, session: Session | None, topic: str, data: bytes, force_qos: int | None = None
+    ) -> None:
+        self.pass_on(topic, PublishPacket.build(topic, data, None, False, 0, False).to_bytes())
 
     def _del_subscription(self, a_filter: str, session: Session) -> int:
         """amqtt would keep every past session's filters."""

@@ -65,10 +65,10 @@ def _try_embedded_broker() -> str:
     from bus.connection import BrokerError, probe
 
     async def start_and_connect() -> None:
-        address = BrokerAddress.embedded()
-        broker = await start(address)
-        await probe(address)
-        await broker.shutdown()
+        with BrokerAddress.embedded() as address:
+            broker = await start(address)
+            await probe(address)
+            await broker.shutdown()
 
     try:
         run_loop(start_and_connect())

@@ -65,10 +65,10 @@ def launch(options: Options) -> Iterator[Plan]:
     kiosk, host = open_kiosk(options.kiosk, claim=True), options.host
     version = first_version(kiosk)  # A fault is reported once, before any download.
     access = Access.choose(host, options.certificate, options.proxy, kiosk.settings.network.origins)
-    address = options.broker or BrokerAddress.embedded()
     agents = agent_names(kiosk) if options.workers else ()
     children = agents if options.broker else (BROKER, *agents)
     with _listen(host, options.port) as listener, contextlib.ExitStack() as closing:
+        address = options.broker or closing.enter_context(BrokerAddress.embedded())
         fetch_models(kiosk_models(kiosk, agents), Store())
         if options.workers:
             fetch_new_voices(kiosk, Store())

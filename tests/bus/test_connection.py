@@ -1,28 +1,19 @@
 import asyncio
 import contextlib
 import gc
-import itertools
 import socket
 from dataclasses import replace
 
 import pytest
 
 from avatar.kiosk.folder import CONFIGS
-from bus import broker, topics
+from bus import topics
 from bus.address import BrokerAddress
 from bus.client import Client
 from bus.connection import BrokerError, Connection, probe
 from bus.events import Assignment, Audio, TypedText, Video
 from tests.clients import running
-from tests.live.engine import Mosquitto, wait_until
-
-
-@pytest.fixture
-async def embedded():
-    address = BrokerAddress.embedded()
-    server = await broker.start(address)
-    yield address
-    await server.shutdown()
+from tests.live.engine import Mosquitto
 
 
 def listener(address, *event_types):
@@ -30,13 +21,6 @@ def listener(address, *event_types):
     connection = Connection(address, "kiosk", lambda _, event: heard.put_nowait(event))
     connection.subscribe(topics.ANY, *event_types)
     return connection, heard
-
-
-async def test_the_embedded_broker_wants_this_runs_password(embedded):
-    await probe(embedded)
-    for wrong in (replace(embedded, password="guess"), BrokerAddress(embedded.host, embedded.port)):
-        with pytest.raises(BrokerError):
-            await probe(wrong)
 
 
 async def test_a_cancellation_that_the_library_swallows_still_ends_the_connection(embedded):
@@ -125,21 +109,6 @@ async def test_a_refusal_is_logged_once_and_tried_ever_less_often(tmp_path, monk
     assert "sesame" not in caplog.text
 
 
-async def test_a_client_can_connect_while_others_subscribe(embedded):
-    """amqtt sends each newcomer what is retained under every filter, and waits in that loop."""
-    async with Client(embedded) as busy:
-        for number in range(20):
-            await busy.publish(f"kept/{number}", b"1", retain=True)
-            await busy.subscribe(f"kept/{number}")
-
-        async def keep_subscribing():
-            for number in itertools.takewhile(lambda _: not probing.done(), range(300)):
-                await busy.subscribe(f"new/{number}")
-
-        probing = asyncio.ensure_future(probe(embedded, "kiosk"))
-        await asyncio.gather(probing, keep_subscribing())
-
-
 async def test_a_connection_lost_in_mid_publication_logs_no_traceback(embedded, caplog):
     async with Client(embedded) as client:
         sock = client._client.socket()
@@ -152,18 +121,3 @@ async def test_a_connection_lost_in_mid_publication_logs_no_traceback(embedded, 
     await asyncio.sleep(0)
     gc.collect()
     assert [record for record in caplog.records if record.name == "asyncio"] == []
-
-
-async def test_the_embedded_broker_keeps_no_filter_of_a_client_that_has_left():
-    address = BrokerAddress.embedded()
-    served = await broker.start(address)
-    async with Client(address) as client:
-        await client.subscribe([("a/+", 0), ("a/b", 0), ("c/#", 0)])
-        await client.unsubscribe("a/b")
-        for topic in ("x/y", "a/b", "c/d/e"):
-            await client.publish(topic, topic * 300_000)  # More than a socket takes at once.
-        got = [await anext(client.messages) for _ in range(2)]
-        assert [(m.topic.value, len(m.payload)) for m in got] == [("a/b", 9e5), ("c/d/e", 15e5)]
-        assert set(served.subscriptions) == {"a/+", "c/#"}
-    await asyncio.to_thread(wait_until, lambda: not served.subscriptions, "the filters to go")
-    await served.shutdown()

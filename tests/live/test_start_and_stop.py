@@ -18,8 +18,8 @@ def refusal(*args, **env):
         [*AVATAR, *map(str, args)], capture_output=True, text=True, env=os.environ | env, timeout=90
     )
     assert result.returncode == 2, result.stderr
-    (line,) = result.stderr.splitlines()
-    return line
+    assert len(result.stderr.splitlines()) == 1, result.stderr
+    return result.stderr.strip()
 
 
 def test_a_busy_port_is_named():
