@@ -1,5 +1,6 @@
 """Whether someone may have spoken while no voice agent was listening. It keeps no sound."""
 
+import math
 from collections import deque
 from typing import NamedTuple
 
@@ -26,8 +27,9 @@ class Loudness:
         self._chunks: deque[_Chunk] = deque(maxlen=_KEPT_CHUNKS)
 
     def hear(self, audio: Audio, *, has_echo: bool) -> None:
-        power = np.frombuffer(audio.pcm, "<i2").var() if audio.pcm else 0
-        level_db = float(10 * np.log10(power + 1))
+        sound = np.frombuffer(audio.pcm, "<i2").astype(float)
+        count = len(sound) or 1  # `var` takes several times as long as these two sums.
+        level_db = 10 * math.log10(sound.dot(sound) / count - (sound.sum() / count) ** 2 + 1)
         self._chunks.append(_Chunk(audio.start_ms, audio.end_ms, level_db, has_echo))
 
     def loud_ms(self, from_ms: int, until_ms: int) -> int:

@@ -7,7 +7,7 @@ from bus.events import Act, Marks, PlayedAudio, Reply, Speech, Word
 from bus.events.session import SAMPLE_RATE
 
 LEAD_MS = 240  # How far ahead of real time audio is sent. Clients are promised at most 300.
-STEP_MS = 40  # How often more is sent.
+_STEP_MS = 40  # How often more is sent.
 _LONGEST_LAG_MS = 5_000  # A client that reports no progress cannot hold the avatar for longer.
 _READING_MS_PER_CHAR = 60  # For a caption with no sound.
 _SHORTEST_CAPTION_MS = 1_500
@@ -46,6 +46,7 @@ class Playout:
         self._pcm = bytearray()
         self._sent_samples = 0
         self._position_ms = 0  # Where a client that plays in real time is.
+        self._paced_ms = 0  # The same, in steps: else every event would send a sliver of sound.
         self._lag_ms = 0  # How far behind that this client says it is.
         self._clock_ms = now_ms
         self._resampler = Resampler(SAMPLE_RATE)
@@ -122,11 +123,17 @@ class Playout:
             return False
         return self.complete and self.played_ms >= self.duration_ms
 
+    @property
+    def until_step_ms(self) -> int:
+        return self._paced_ms + _STEP_MS - self._position_ms
+
     def advance(self, now_ms: int) -> None:
         if self.started and not self.paused:
             self._position_ms += now_ms - self._clock_ms
             if not self.complete:  # A client that runs out of audio waits for more.
                 self._position_ms = min(self._position_ms, self.duration_ms)
+        if self.until_step_ms <= 0 or self.is_starved:
+            self._paced_ms = self._position_ms
         self._clock_ms = now_ms
 
     def report(self, played_ms: float) -> None:
@@ -135,7 +142,7 @@ class Playout:
 
     def due_audio(self) -> SpeechChunk | None:
         first = self._sent_samples
-        end = min((self._position_ms + LEAD_MS) * self.rate // 1000, len(self._pcm) // 2)
+        end = min((self._paced_ms + LEAD_MS) * self.rate // 1000, len(self._pcm) // 2)
         if end <= first:
             return None
         self._sent_samples = end
@@ -145,7 +152,7 @@ class Playout:
         """What is about to be played, so that it reaches the canceller before its echo does."""
         bytes_per_ms = 2 * SAMPLE_RATE // 1000
         first_ms = self._referenced_ms
-        end_ms = min(self._position_ms + 2 * STEP_MS, len(self._reference) // bytes_per_ms)
+        end_ms = min(self._paced_ms + 2 * _STEP_MS, len(self._reference) // bytes_per_ms)
         if end_ms <= first_ms:
             return None
         self._referenced_ms = end_ms
@@ -157,5 +164,5 @@ class Playout:
         )
 
     def resume(self) -> None:
-        self.paused = False
+        self.paused, self._paced_ms = False, self._position_ms
         self._referenced_ms = min(self._referenced_ms, self._position_ms)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from avatar.drivers.stamping import ARBITRATOR
 from avatar.gateway import protocol
-from avatar.gateway.playout import STEP_MS, Playout, SpeechChunk
+from avatar.gateway.playout import Playout, SpeechChunk
 from bus.core import Agent, Input, Output, Timer
 from bus.events import (
     Decision,
@@ -159,7 +159,7 @@ class Presenter:
             self._report(playout, "failed" if playout.failed else "finished")
             self._playout = None
         else:
-            self._outputs.append(Timer("pace", now_ms + STEP_MS))
+            self._outputs.append(Timer("pace", now_ms + playout.until_step_ms))
 
     def _feed_client(self, playout: Playout, now_ms: int) -> None:
         number = playout.utterance

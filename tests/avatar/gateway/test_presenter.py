@@ -150,3 +150,19 @@ def test_the_gateways_own_apology_is_in_the_visits_language():
     stage.handle(Status(down=("arbitrator",)), 2)
     stage.handle(Missed(certain=True), 3)
     assert (sent[-1].text, sent[-1].language) == ("Verzeihung.", "de")
+
+
+def test_other_events_neither_split_the_sound_into_slivers_nor_hold_it_up(scene):
+    undisturbed = Scene()
+    for each in (scene, undisturbed):
+        each.says("one two")
+    for at_ms in range(3, 2000, 7):
+        scene.at(at_ms).decide("look")
+    scene.at(3000)
+    undisturbed.at(3000)
+    assert scene.chunks == undisturbed.chunks
+    played, wanted = (
+        [(each.published_ms, each.pcm) for each in one.events if isinstance(each, PlayedAudio)]
+        for one in (scene, undisturbed)
+    )
+    assert played == wanted
