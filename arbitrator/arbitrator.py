@@ -27,7 +27,6 @@ from bus.events import (
     Turn,
 )
 
-_SPEECH: tuple[Channel] = ("speech",)
 _SNAPSHOTS = msgspec.json.Decoder(dict[str, Any])
 _UNLIKELY = 0.5
 _RECENT_CUES = 32  # Nobody makes as many gestures within one turn.
@@ -103,10 +102,10 @@ class Arbitrator:
 
     def _heeds(self, turn: Signal) -> bool:
         memory = self._memory
-        contest = self._evaluator.judge(
-            memory.attribute(turn), _SPEECH, memory.recent, memory.context(), self._obstacle
-        ).get("speech")
-        return bool(contest and contest.winner and contest.winner.rule.action != "ignore")
+        winner = self._evaluator.winner(
+            memory.attribute(turn), "speech", memory.recent, memory.context(), self._obstacle
+        )
+        return winner is not None and winner.rule.action != "ignore"
 
     def _take(self, event: Event) -> Signal:
         for signal in self._intake.signals(event):

@@ -1,7 +1,7 @@
 """Which rule wins each channel for a cue, and why every other one loses. It keeps no state."""
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -74,13 +74,7 @@ class Evaluator:
     ) -> dict[Channel, Contest]:
         """`obstacle` says why a rule's action cannot be carried out at present, if it cannot."""
         contests: dict[Channel, Contest] = {}
-        entered: set[str] = set()
-        for entry in self._shortlist(cue):
-            if entry.channel not in channels or not _passes(cue, entry.tests):
-                continue
-            if entry.name in entered or (match := _gather(entry, cue, recent)) is None:
-                continue
-            entered.add(entry.name)
+        for entry, match in self._matches(cue, channels, recent):
             unmet = _unmet(entry, context)
             if unmet and entry.any_type:
                 continue  # It would be a rival in every decision, and explain none.
@@ -95,6 +89,32 @@ class Evaluator:
             else:
                 contest.winner = match
         return contests
+
+    def winner(
+        self,
+        cue: Signal,
+        channel: Channel,
+        recent: Sequence[Signal],
+        context: Mapping[str, Any],
+        obstacle: Callable[[Match], str | None],
+    ) -> Match | None:
+        """The one that `judge` would find, without the cost of explaining the others."""
+        for entry, match in self._matches(cue, (channel,), recent):
+            if not (_unmet(entry, context) or _doubt(match) or obstacle(match)):
+                return match
+        return None
+
+    def _matches(
+        self, cue: Signal, channels: Collection[Channel], recent: Sequence[Signal]
+    ) -> Iterator[tuple[_Entry, Match]]:
+        """Each rule whose cues are all there, best first."""
+        entered: set[str] = set()
+        for entry in self._shortlist(cue):
+            if entry.channel not in channels or not _passes(cue, entry.tests):
+                continue
+            if entry.name not in entered and (match := _gather(entry, cue, recent)):
+                entered.add(entry.name)
+                yield entry, match
 
     def _shortlist(self, cue: Signal) -> list[_Entry]:
         value = cue.fields.get(_SORTED_BY.get(cue.type, ""))
@@ -137,7 +157,10 @@ def _tests(pattern: Mapping[str, Condition]) -> _Tests:
 
 
 def _passes(cue: Signal, tests: _Tests) -> bool:
-    return all(holds(condition, cue.get(name)) for name, condition in tests)
+    for name, condition in tests:  # noqa: SIM110 - `all` makes a turn's decision a tenth slower.
+        if not holds(condition, cue.get(name)):
+            return False
+    return True
 
 
 def _gather(entry: _Entry, cue: Signal, recent: Sequence[Signal]) -> Match | None:
