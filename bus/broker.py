@@ -10,14 +10,11 @@ from typing import Any
 
 from amqtt.adapters import ReaderAdapter, StreamWriterAdapter, WriterAdapter
 from amqtt.broker import Broker
-from amqtt.mqtt.publish import PublishPacket
 from amqtt.plugins.base import BaseAuthPlugin
 from amqtt.session import Session
 
 from bus.address import BrokerAddress, bound_socket
-from bus.packets import Packet, take_packet
-
-_READ_BYTES = 2**18
+from bus.packets import READ_BYTES, Packet, message_packet, take_packet
 
 
 class PasswordCheck(BaseAuthPlugin):  # type: ignore[misc]
@@ -54,7 +51,7 @@ class _Inlet(ReaderAdapter):  # type: ignore[misc]
         while len(self._for_amqtt) < n:
             if packet := take_packet(self._arrived):
                 await self._sort(packet)
-            elif more := await self._reader.read(_READ_BYTES):
+            elif more := await self._reader.read(READ_BYTES):
                 self._arrived += more
             else:
                 raise asyncio.IncompleteReadError(bytes(self._for_amqtt), n)
@@ -127,7 +124,7 @@ class _Broker(Broker):  # type: ignore[misc]
     async def _broadcast_message(
         self, session: Session | None, topic: str, data: bytes, force_qos: int | None = None
     ) -> None:
-        self.pass_on(topic, PublishPacket.build(topic, data, None, False, 0, False).to_bytes())
+        self.pass_on(topic, message_packet(topic, data))
 
     def _del_subscription(self, a_filter: str, session: Session) -> int:
         """amqtt would keep every past session's filters."""

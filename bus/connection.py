@@ -14,6 +14,7 @@ from bus import topics
 from bus.address import BrokerAddress
 from bus.client import Client
 from bus.events import Assignment, BadEvent, Event, Media, Video, decode, encode
+from bus.packets import Packet, message_packet
 
 _RETRY_S = 0.2
 _REFUSED_RETRY_S = (1, 2, 5, 10, 30)  # By the number of refusals in a row.
@@ -21,9 +22,10 @@ _ROUND_TRIP_S = 3
 _MEDIA_BACKLOG = 500  # Waiting messages past which media is dropped: it would be too late.
 _EVENT_BACKLOG = 10_000  # And past which events are.
 _LARGEST_EVENT_BYTES = 2**20
+_WRITE_BYTES = 2**16
 
 _log = logging.getLogger(__name__)
-_Step = Callable[[aiomqtt.Client], Awaitable[object]]
+_Step = Callable[[Client], Awaitable[object]]
 
 
 class BrokerError(Exception):
@@ -92,7 +94,7 @@ class Connection:
         self._on_connect = on_connect
         self._will = aiomqtt.Will(self._topic(will), encode(will)) if will else None
         self._filters: set[str] = set()
-        self._outbox: deque[_Step] = deque()
+        self._outbox: deque[bytes | _Step] = deque()
         self._has_work = asyncio.Event()
         self._newest_frames: dict[str, Video] = {}
 
@@ -107,14 +109,13 @@ class Connection:
         elif isinstance(event, Video):
             self._publish_newest(event)
         else:
-            topic, payload = self._topic(event), encode(event)
-            self._do(lambda client: client.publish(topic, payload, retain=retain))
+            self._do(message_packet(self._topic(event), encode(event), retain=retain))
         return not full
 
     def forget(self, session: str, event_type: str) -> None:
         """Clears a retained event."""
         topic = topics.topic(self._kiosk, session, event_type)
-        self._do(lambda client: client.publish(topic, retain=True))
+        self._do(message_packet(topic, b"", retain=True))
 
     def subscribe(self, session: str, *event_types: str) -> None:
         filters = [topics.topic(self._kiosk, session, name) for name in event_types]
@@ -132,7 +133,7 @@ class Connection:
         """Returns once all that was asked for so far has been sent."""
         sent = asyncio.Event()
 
-        async def mark(_: aiomqtt.Client) -> None:
+        async def mark(_: Client) -> None:
             sent.set()
 
         self._do(mark)
@@ -144,7 +145,7 @@ class Connection:
         while True:
             wait_s: float = _RETRY_S
             try:
-                async with self._client() as client:
+                async with Client(self._address, self._will, self._receive) as client:
                     refusals = 0
                     await self._serve(client)
             except* MqttConnectError as errors:
@@ -164,23 +165,12 @@ class Connection:
             _heed_cancellation()
             await asyncio.sleep(wait_s)
 
-    def _client(self) -> aiomqtt.Client:
-        receive = self._receive
-
-        class Direct(asyncio.Queue[aiomqtt.Message]):
-            """aiomqtt's own queue has no bound. Without one, a backlog waits in the socket."""
-
-            def put_nowait(self, item: aiomqtt.Message) -> None:
-                receive(item)
-
-        return Client(self._address, self._will, Direct)
-
-    async def _serve(self, client: aiomqtt.Client) -> None:
+    async def _serve(self, client: Client) -> None:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._send(client))
             await anext(client.messages)  # Yields nothing, but raises when the connection is lost.
 
-    async def _send(self, client: aiomqtt.Client) -> None:
+    async def _send(self, client: Client) -> None:
         self.connected = True
         if self._filters:
             await client.subscribe([(name, 0) for name in self._filters])
@@ -188,12 +178,24 @@ class Connection:
         self._on_connect()
         while True:
             while self._outbox:
-                await self._outbox.popleft()(client)
+                await self._take_step(client)
                 _heed_cancellation()
             self._has_work.clear()
             await self._has_work.wait()
 
-    def _do(self, step: _Step) -> None:
+    async def _take_step(self, client: Client) -> None:
+        """Messages that wait together are sent in one write."""
+        step = self._outbox.popleft()
+        if not isinstance(step, bytes):
+            await step(client)
+            return
+        packets = bytearray(step)
+        while self._outbox and isinstance(self._outbox[0], bytes) and len(packets) < _WRITE_BYTES:
+            packets += self._outbox[0]
+            self._outbox.popleft()
+        await client.send(packets)
+
+    def _do(self, step: bytes | _Step) -> None:
         self._outbox.append(step)
         self._has_work.set()
 
@@ -204,23 +206,23 @@ class Connection:
             self._do(partial(self._send_frame, frame.session))
         self._newest_frames[frame.session] = frame
 
-    async def _send_frame(self, session: str, client: aiomqtt.Client) -> None:
+    async def _send_frame(self, session: str, client: Client) -> None:
         frame = self._newest_frames.pop(session)
-        await client.publish(self._topic(frame), encode(frame))
+        await client.send(message_packet(self._topic(frame), encode(frame)))
 
     def _topic(self, event: Event) -> str:
         return topics.topic(self._kiosk, event.session, event.type)
 
-    def _receive(self, message: aiomqtt.Message) -> None:
-        if not message.payload:  # A retained event was cleared.
+    def _receive(self, message: Packet) -> None:
+        if not (payload := message.payload):  # A retained event was cleared.
             return
-        session, event_type = topics.session_and_type(message.topic.value)
+        session, event_type = topics.session_and_type(message.topic)
         try:
-            if len(message.payload) > _LARGEST_EVENT_BYTES and "/" not in event_type:
+            if len(payload) > _LARGEST_EVENT_BYTES and "/" not in event_type:
                 raise BadEvent(f"{event_type}: larger than {_LARGEST_EVENT_BYTES} bytes")
-            event = decode(event_type, message.payload)
+            event = decode(event_type, payload)
             # The flag marks what the broker had stored. Only an assignment is still true by then.
-            if not message.retain or isinstance(event, Assignment):
+            if not message.retains or isinstance(event, Assignment):
                 self._on_event(session, event)
         except BadEvent as error:
             self.dropped["malformed"] += 1

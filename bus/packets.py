@@ -1,9 +1,10 @@
-"""As much of MQTT 3.1.1's wire format as it takes to pass a message on without parsing it twice."""
+"""MQTT 3.1.1 on the wire, for plain messages: those that want no acknowledgement (QoS 0)."""
 
 from typing import NamedTuple
 
-_PUBLISH, _RETAIN = 0x30, 0x01
+_PUBLISH, _REPEATED, _RETAIN = 0x30, 0x08, 0x01
 _MOST_LENGTH_BYTES = 4
+READ_BYTES = 2**16
 
 
 class Packet(NamedTuple):
@@ -12,8 +13,7 @@ class Packet(NamedTuple):
 
     @property
     def is_plain_message(self) -> bool:
-        """A message that wants no acknowledgement (QoS 0)."""
-        return self.data[0] & ~_RETAIN == _PUBLISH
+        return self.data[0] & ~(_REPEATED | _RETAIN) == _PUBLISH
 
     @property
     def retains(self) -> bool:
@@ -34,6 +34,18 @@ class Packet(NamedTuple):
     @property
     def _payload_at(self) -> int:
         return self.body_at + 2 + int.from_bytes(self.data[self.body_at : self.body_at + 2])
+
+
+def message_packet(topic: str, payload: bytes, *, retain: bool = False) -> bytes:
+    name = topic.encode()
+    if "+" in topic or "#" in topic or len(name) >= 2**16:
+        raise ValueError("A topic to publish to holds no + or #, and under 65,536 bytes.")
+    header, length = bytearray([_PUBLISH | retain]), 2 + len(name) + len(payload)
+    while length >= 0x80:
+        header.append(0x80 | length & 0x7F)
+        length >>= 7
+    header.append(length)
+    return b"".join((header, len(name).to_bytes(2), name, payload))
 
 
 def take_packet(stream: bytearray) -> Packet | None:

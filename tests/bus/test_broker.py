@@ -12,7 +12,7 @@ from bus import broker
 from bus.address import BrokerAddress
 from bus.client import Client
 from bus.connection import BrokerError, probe
-from bus.packets import take_packet
+from bus.packets import message_packet, take_packet
 from tests.live.engine import wait_until
 
 
@@ -137,5 +137,6 @@ def test_packets_are_found_however_the_stream_is_cut():
         while packet := take_packet(stream):
             got.append((packet.topic, packet.payload, packet.retains))
     assert got == sent
+    assert all(message_packet(*each[:2], retain=each[2]) == message(*each) for each in sent)
     with pytest.raises(ValueError, match="length"):
         take_packet(bytearray(b"\x30\xff\xff\xff\xff"))

@@ -11,7 +11,7 @@ from bus import topics
 from bus.address import BrokerAddress
 from bus.client import Client
 from bus.connection import BrokerError, Connection, probe
-from bus.events import Assignment, Audio, TypedText, Video
+from bus.events import Assignment, Audio, Cue, TypedText, Video
 from tests.clients import running
 from tests.live.engine import Mosquitto
 
@@ -121,3 +121,39 @@ async def test_a_connection_lost_in_mid_publication_logs_no_traceback(embedded, 
     await asyncio.sleep(0)
     gc.collect()
     assert [record for record in caplog.records if record.name == "asyncio"] == []
+
+
+async def test_more_than_a_socket_holds_arrives_whole_and_in_order(embedded):
+    connection, heard = listener(embedded, topics.ANY, "media/audio")
+    sent = [
+        TypedText(session="s", text=str(n)) if n % 3 else Audio(session="s", pcm=bytes([n]) * 2**19)
+        for n in range(100)
+    ]
+    async with running(connection.run()):
+        await connection.flush()
+        assert all(map(connection.publish, sent))
+        assert [await heard.get() for _ in sent] == sent
+
+
+async def test_a_broker_that_stops_reading_makes_sound_be_dropped_and_not_pile_up(embedded, served):
+    connection, _ = listener(embedded, topics.ANY)
+    async with running(connection.run()):
+        await connection.flush()
+        [(_, handler)] = served.sessions.values()
+        handler.writer._writer.transport.pause_reading()
+        for _ in range(1500):
+            connection.publish(Audio(session="s", pcm=bytes(2**15)))
+            await asyncio.sleep(0)
+        assert connection.dropped["media/audio"] > 500
+        handler.writer._writer.transport.resume_reading()
+        await connection.flush()
+
+
+async def test_a_name_with_a_wildcard_is_refused_and_costs_no_connection(embedded):
+    connection, heard = listener(embedded, topics.ANY)
+    async with running(connection.run()):
+        for name in ("a+b", "#"):
+            with pytest.raises(ValueError, match="topic"):
+                connection.publish(Cue(session="s", name=name))
+        connection.publish(TypedText(session="s", text="next"))
+        assert (await heard.get()).text == "next"
