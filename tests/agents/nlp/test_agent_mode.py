@@ -117,6 +117,31 @@ def test_slow_reasoning_with_no_opening_tag_is_learnt_from_the_warm_up(agent):
     assert texts(desk) == ["At six."]
 
 
+def test_a_long_winded_warm_up_ends_when_a_visitor_is_being_answered(agent):
+    with ModelServer(["At six.", CUT], warm_up=["And so on. ", 0.02] * 5000) as server:
+        desk = agent(server)
+        (nlp,) = desk.nlp.responders[1]._servers
+        list(desk.nlp.chores())
+        assert nlp.is_loading
+        desk.ask("When do you close?")
+        wait_until(lambda: not nlp.is_loading, "the warm-up to end")
+    assert not server.warmed.is_set()
+
+
+def test_a_model_whose_ways_are_known_is_warmed_with_one_word(agent, monkeypatch):
+    monkeypatch.setattr("agents.nlp.responders.llm.servers._WARM_S", 0)
+    with ModelServer(["Hm. ", 0.4, "</think>At six."], warm_up=["Easy.</think>OK"]) as server:
+        desk = agent(server)
+        (nlp,) = desk.nlp.responders[1]._servers
+        list(desk.nlp.chores())
+        wait_until(lambda: not nlp.is_loading, "the first warm-up")
+        server.warm_up = ["Let me think", HANG]
+        nlp.warm_up()
+        assert server.hung_up.wait(30)
+        desk.ask("When do you close?")
+    assert texts(desk) == ["At six."]
+
+
 def test_reasoning_that_takes_all_the_tokens_gets_more(agent):
     with ModelServer(["<think>", "Let me see.", CUT], ["<think>So.</think>At six."]) as server:
         assert agent(server).ask("When do you close?").text == "At six."

@@ -132,6 +132,7 @@ class Answering:
                         return
                     coming = asyncio.ensure_future(anext(events, None))
                     if text := _text(event):
+                        server.is_in_use = True
                         script.add(text)
                         chars += len(text)
                         speak_at = speak_at or self._now() + _HOLD_S

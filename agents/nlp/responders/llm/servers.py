@@ -40,6 +40,8 @@ class Server:
         self.reasons = address.starts_thinking
         self.starts_thinking = address.starts_thinking
         self.is_loading = False
+        self.is_in_use = False  # It has written for a visitor since the last warm-up began.
+        self._is_known = False  # It has shown whether it starts by thinking.
         self._settings = settings
         self._limit_name = _OLD_LIMIT
         self._failed_at = self._answered_at = -math.inf
@@ -56,34 +58,43 @@ class Server:
         cause = getattr(error, "status_code", type(error).__name__)
         log.warning("The language model %s failed (%s).", self.address.model, cause)
         self._failed_at, self._answered_at = time.monotonic(), -math.inf
+        self._is_known = False  # It may come back with another model.
 
     def learn(self, script: Script, response: messages.ModelResponse) -> None:
         self._answered_at = time.monotonic()
         self.reasons |= script.has_thought or bool(response.thinking)
         if script.began_in_thought or response.finish_reason == "stop":
             self.starts_thinking = script.began_in_thought or self.address.starts_thinking
+            self._is_known = True
 
     def warm_up(self) -> None:
         """Has the model loaded, unless it answered lately. It does not wait."""
         if not self.is_loading and time.monotonic() > self._answered_at + _WARM_S:
-            self.is_loading = True
+            self.is_loading, self.is_in_use = True, False
             Thread(target=lambda: asyncio.run(self._load()), name="warm-up", daemon=True).start()
 
     async def _load(self) -> None:
         asked = [messages.ModelRequest.user_text_prompt(WARM_UP)]
         try:
             async with asyncio.timeout(_LOAD_S), self.stream(asked, (), roomy=True) as stream:
-                async for _ in stream:
-                    pass
-            script = Script({})
-            script.add(stream.get().text or "")
-            script.clauses()
-            self.learn(script, stream.get())
+                await self._hear_out(stream)
             self._failed_at = -math.inf
         except Exception as error:  # A server can go wrong at any layer of its client.
             self.fail(error)
         finally:
             self.is_loading = False
+
+    async def _hear_out(self, stream: StreamedResponse) -> None:
+        """A first word shows that it has loaded. The rest may be long, and holds up a visitor."""
+        async for _ in stream:
+            if self._is_known:
+                self._answered_at = time.monotonic()
+            if self._is_known or self.is_in_use:
+                return
+        script = Script({})
+        script.add(stream.get().text or "")
+        script.clauses()
+        self.learn(script, stream.get())
 
     @asynccontextmanager
     async def stream(
