@@ -34,14 +34,14 @@ class _Filters(dict[str, list[tuple[Session, int]]]):
         return iter(list(self.keys()))
 
 
-class _Inlet(ReaderAdapter):  # type: ignore[misc]
+class _ClientReader(ReaderAdapter):  # type: ignore[misc]
     """Gives a client's plain messages to the broker as they come, and other packets to amqtt.
 
     amqtt cancels a read when the client is quiet for long, so no half packet is held in one.
     """
 
     def __init__(self, reader: asyncio.StreamReader, broker: "_Broker") -> None:
-        self.session: Session | None = None  # Set once amqtt reads on only if it admits the client.
+        self.session: Session | None = None  # Until it is set, every packet goes to amqtt.
         self._reader = reader
         self._broker = broker
         self._arrived = bytearray()
@@ -110,15 +110,15 @@ class _Broker(Broker):  # type: ignore[misc]
         self, listener_name: str, _type: object, address: str, port: int, _tls: object
     ) -> asyncio.Server:
         async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-            inlet = _Inlet(reader, self)
-            await self.external_connected(inlet, StreamWriterAdapter(writer), listener_name)
+            packets = _ClientReader(reader, self)
+            await self.external_connected(packets, StreamWriterAdapter(writer), listener_name)
 
         return await asyncio.start_server(serve, sock=bound_socket(address, port))
 
     async def _handle_client_session(
-        self, reader: _Inlet, writer: WriterAdapter, session: Session, *rest: object
+        self, reader: _ClientReader, writer: WriterAdapter, session: Session, *rest: object
     ) -> None:
-        reader.session = session
+        reader.session = session  # amqtt reads nothing more unless it accepts the password.
         await super()._handle_client_session(reader, writer, session, *rest)
 
     async def _broadcast_message(

@@ -31,7 +31,10 @@ class Client(aiomqtt.Client):
         will: aiomqtt.Will | None = None,
         on_message: Callable[[Packet], None] | None = None,
     ) -> None:
-        """Given `on_message`, what is subscribed to with QoS 0 goes there, not to `messages`."""
+        """Given `on_message`, what is subscribed to with QoS 0 goes there, not to `messages`.
+
+        That queue has no bound. Without it, a backlog waits in the socket.
+        """
         super().__init__(
             address.host,
             address.port,
@@ -50,7 +53,7 @@ class Client(aiomqtt.Client):
         self._disconnected.add_done_callback(lambda lost: lost.cancelled() or lost.exception())
         self._drained = asyncio.Event()
         if on_message:
-            self._client.loop_read = _Inlet(self._client, on_message).read  # type: ignore[method-assign,assignment]
+            self._client.loop_read = _SocketReader(self._client, on_message).read  # type: ignore[method-assign,assignment]
 
     async def send(self, packets: bytes | bytearray) -> None:
         """Takes any number from `message_packet`, and waits only if the socket is full."""
@@ -84,7 +87,7 @@ class Client(aiomqtt.Client):
             self._loop.call_soon_threadsafe(watch)
 
 
-class _Inlet:
+class _SocketReader:
     """Reads the socket in paho's place, and hands paho each packet that is no plain message."""
 
     def __init__(self, paho: Any, on_message: Callable[[Packet], None]) -> None:
